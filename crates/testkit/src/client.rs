@@ -1,0 +1,38 @@
+//! How the fixtures talk to their own servers. It shares no code with the client under test.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use reqwest::Method;
+use reqwest::blocking::{Client, RequestBuilder, Response};
+
+static CLIENT: LazyLock<Client> = LazyLock::new(|| {
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds quickly"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
+    provider.install_default().ok();
+    Client::builder()
+        .no_proxy()
+        // Each server has a throwaway CA of its own.
+        .tls_danger_accept_invalid_certs(true)
+        .timeout(Duration::from_secs(120))
+        .build()
+        .unwrap()
+});
+
+pub(crate) fn request(method: Method, url: &str) -> RequestBuilder {
+    CLIENT.request(method, url)
+}
+
+/// Sends a request that has to succeed.
+#[track_caller]
+pub(crate) fn succeed(request: RequestBuilder) -> Response {
+    let response = request.send().unwrap();
+    let (status, url) = (response.status(), response.url().clone());
+    if !status.is_success() {
+        panic!("{url} answered {status}: {}", response.text().unwrap());
+    }
+    response
+}

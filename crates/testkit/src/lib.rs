@@ -1,0 +1,25 @@
+//! Real servers and scratch repositories for tests.
+//!
+//! Every server listens on a free loopback port and ends with the test binary at the latest.
+//! A fixture that cannot do its job panics, which fails the test that asked for it.
+
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+pub mod chart;
+pub mod git_http;
+pub mod repo;
+pub mod stand_in;
+pub mod tools;
+
+mod client;
+mod gitea;
+mod image;
+mod registry;
+mod server;
+mod tls;
+
+pub use gitea::Gitea;
+pub use image::Image;
+pub use registry::{Registry, Transport};
+pub use server::ClosedPort;
+pub use stand_in::StandIn;
