@@ -1,0 +1,130 @@
+//! A mirror's folder.
+//!
+//! Files are replaced whole, so readers need no lock. The lock belongs to the operating system,
+//! which frees it when its holder dies.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, ObjectId};
+
+pub(crate) const PACKS: &str = "objects/pack";
+pub(crate) const PINS: &str = "refs/pins";
+
+const CONFIG: &str = "\
+[core]
+\trepositoryformatversion = 0
+\tbare = true
+[gc]
+\tauto = 0
+[maintenance]
+\tauto = false
+";
+
+pub(crate) struct Directory(PathBuf);
+
+/// Proof that nobody else is fetching into the mirror or repacking it.
+pub(crate) struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread has just forked shares the file.
+        self.0.unlock().ok();
+    }
+}
+
+impl Directory {
+    /// Adds whatever is missing, which also completes a mirror that was half created.
+    pub(crate) fn ensure(path: PathBuf) -> Result<Self, Error> {
+        let directory = Self(path);
+        for folder in [PACKS, PINS].map(|name| directory.0.join(name)) {
+            let created = DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(&folder);
+            created.map_err(Error::io(&folder))?;
+        }
+        for (name, content) in [("config", CONFIG), ("HEAD", "ref: refs/heads/unused\n")] {
+            if directory.read(name)? != content {
+                directory.write(name, content)?;
+            }
+        }
+        Ok(directory)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// `None` when the deadline passes first.
+    pub(crate) fn lock(&self, deadline: Option<Instant>) -> Result<Option<Lock>, Error> {
+        let path = self.0.join("towpath-lock");
+        let file = File::create(&path).map_err(Error::io(&path))?;
+        let Some(deadline) = deadline else {
+            file.lock().map_err(Error::io(&path))?;
+            return Ok(Some(Lock(file)));
+        };
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Lock(file))),
+                Err(TryLockError::Error(source)) => return Err(Error::Io { path, source }),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
+            }
+        }
+    }
+
+    /// A missing file reads as empty.
+    pub(crate) fn read(&self, name: &str) -> Result<String, Error> {
+        let path = self.0.join(name);
+        match fs::read(&path) {
+            Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            Err(source) => Err(Error::Io { path, source }),
+        }
+    }
+
+    pub(crate) fn read_ids(&self, name: &str) -> Result<Vec<ObjectId>, Error> {
+        Ok(self.read(name)?.lines().flat_map(str::parse).collect())
+    }
+
+    pub(crate) fn write(&self, name: &str, content: &str) -> Result<(), Error> {
+        let path = self.0.join(name);
+        let replace = || {
+            let mut file = NamedTempFile::new_in(&self.0)?;
+            file.write_all(content.as_bytes())?;
+            file.persist(&path)?;
+            Ok(())
+        };
+        replace().map_err(Error::io(&path))
+    }
+
+    /// Returns whether the file was there.
+    pub(crate) fn remove(&self, name: &str) -> Result<bool, Error> {
+        let path = self.0.join(name);
+        match fs::remove_file(&path) {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(source) => Err(Error::Io { path, source }),
+        }
+    }
+
+    /// The names in `folder`, which need not exist.
+    pub(crate) fn list(&self, folder: &str) -> impl Iterator<Item = String> + use<> {
+        let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten();
+        entries
+            .flatten()
+            .flat_map(|entry| entry.file_name().into_string())
+    }
+}
+
+/// One id a line, as git's own files have them.
+pub(crate) fn id_lines<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
+    ids.into_iter().map(|id| format!("{id}\n")).collect()
+}

@@ -1,0 +1,38 @@
+//! Git mirrors, commits and pushes.
+//!
+//! Objects are read and written in this process; only talk with a remote runs the `git` program.
+//! A mirror keeps no branches or tags. Names are always asked of the remote and objects fetched by
+//! id, so nothing that happens to a name can wedge it.
+
+mod address;
+mod ancestry;
+mod commit;
+mod credentials;
+mod diff;
+mod directory;
+mod error;
+mod fetch;
+mod history;
+mod id;
+mod listing;
+mod mirror;
+mod objects;
+mod patch;
+mod program;
+mod push;
+mod resolve;
+mod shallow;
+mod tags;
+mod tree;
+mod upkeep;
+
+pub use commit::{Commit, NewCommit, Signature};
+pub use diff::FileChange;
+pub use error::{Error, Hint};
+pub use id::ObjectId;
+pub use mirror::{Mirror, Mirrors, Remote};
+pub use program::{user_identity, version};
+pub use push::{Push, Pushed};
+pub use resolve::{Resolved, Revision};
+pub use tags::{Tag, TagRef};
+pub use tree::{Entry, EntryKind};

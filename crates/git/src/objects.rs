@@ -1,0 +1,124 @@
+//! The object database.
+//!
+//! Objects are never deleted, and a commit never arrives before its tree and files. A lookup that
+//! misses looks at the disk again, so it sees what other processes have fetched.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use gix_object::{Find, FindHeader, Kind, TagRef, Write};
+use gix_odb::{HandleArc, Store};
+use gix_pack::cache::lru::StaticLinkedList;
+
+use crate::id::HASH;
+use crate::{Error, Mirror, ObjectId};
+
+const DELTA_CACHE_BYTES: usize = 8 << 20;
+
+pub(crate) struct Objects {
+    path: PathBuf,
+    handle: Mutex<HandleArc>,
+}
+
+impl Objects {
+    pub(crate) fn open(path: PathBuf) -> Result<Self, Error> {
+        let options = gix_odb::store::init::Options {
+            current_dir: Some(path.clone()),
+            ..Default::default()
+        };
+        let store = Store::at_opts(path.clone(), HASH, &mut std::iter::empty(), options);
+        let handle = Arc::new(store.map_err(Error::io(&path))?)
+            .to_cache_arc()
+            .with_pack_cache(|| Box::new(StaticLinkedList::<64>::new(DELTA_CACHE_BYTES)));
+        let handle = Mutex::new(handle);
+        Ok(Self { path, handle })
+    }
+
+    /// `None` when the object is not here.
+    pub(crate) fn kind(&self, id: ObjectId) -> Result<Option<Kind>, Error> {
+        let header = self.handle().try_header(&id.0);
+        Ok(header
+            .map_err(|error| self.damaged(id, error))?
+            .map(|header| header.kind))
+    }
+
+    pub(crate) fn has(&self, id: ObjectId) -> Result<bool, Error> {
+        Ok(self.kind(id)?.is_some())
+    }
+
+    /// `None` when the object is not here, or is of another kind.
+    pub(crate) fn read(&self, kind: Kind, id: ObjectId) -> Result<Option<Vec<u8>>, Error> {
+        let mut buffer = Vec::new();
+        let found = self.handle().try_find(&id.0, &mut buffer);
+        let found = found.map_err(|error| self.damaged(id, error))?;
+        Ok(found
+            .filter(|object| object.kind == kind)
+            .map(|object| object.data.to_vec()))
+    }
+
+    pub(crate) fn write(&self, kind: Kind, data: &[u8]) -> Result<ObjectId, Error> {
+        let id = gix_object::compute_hash(HASH, kind, data).map_err(|error| self.failed(error))?;
+        // A copy that cannot be read, as after a power cut, is written again.
+        if !self.has(ObjectId(id)).unwrap_or(false) {
+            let written = self.handle().write_buf_with_known_id(kind, data, id);
+            written.map_err(|error| self.failed(error))?;
+        }
+        Ok(ObjectId(id))
+    }
+
+    /// The commit that `id` is or, through annotated tags, points at.
+    pub(crate) fn peel(&self, mut id: ObjectId) -> Result<Option<ObjectId>, Error> {
+        while self.kind(id)? == Some(Kind::Tag) {
+            let data = self.read(Kind::Tag, id)?.unwrap_or_default();
+            let tag = TagRef::from_bytes(&data, HASH).map_err(|error| self.damaged(id, error))?;
+            id = ObjectId(tag.target());
+        }
+        Ok((self.kind(id)? == Some(Kind::Commit)).then_some(id))
+    }
+
+    pub(crate) fn commits_with(&self, prefix: gix_hash::Prefix) -> Result<Vec<ObjectId>, Error> {
+        let mut candidates = HashSet::new();
+        let searched = self.handle().lookup_prefix(prefix, Some(&mut candidates));
+        searched.map_err(|error| self.failed(error))?;
+        let mut commits = Vec::new();
+        for id in candidates.into_iter().map(ObjectId) {
+            if self.kind(id)? == Some(Kind::Commit) {
+                commits.push(id);
+            }
+        }
+        Ok(commits)
+    }
+
+    pub(crate) fn damaged(&self, id: ObjectId, error: impl Display) -> Error {
+        self.failed(format_args!("object {id}: {error:#}"))
+    }
+
+    fn failed(&self, error: impl Display) -> Error {
+        Error::Objects {
+            path: self.path.parent().unwrap_or(&self.path).to_owned(),
+            reason: format!("{error:#}"),
+        }
+    }
+
+    fn handle(&self) -> MutexGuard<'_, HandleArc> {
+        self.handle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Mirror {
+    pub fn read_blob(&self, id: ObjectId) -> Result<Vec<u8>, Error> {
+        let data = self.objects().read(Kind::Blob, id)?;
+        data.ok_or_else(|| self.missing("file", id))
+    }
+
+    pub fn write_blob(&self, content: &[u8]) -> Result<ObjectId, Error> {
+        self.objects().write(Kind::Blob, content)
+    }
+
+    pub(crate) fn missing(&self, kind: &'static str, id: ObjectId) -> Error {
+        let url = self.url().to_owned();
+        Error::Missing { url, kind, id }
+    }
+}

@@ -1,0 +1,106 @@
+//! Moves a remote branch by compare-and-swap.
+//!
+//! After a failure the outcome is read from the remote's state, never from git's messages: a
+//! connection can drop after the server has accepted the push.
+
+use std::process::Output;
+
+use crate::listing::branch_ref;
+use crate::program::{printable, said};
+use crate::{Error, Mirror, ObjectId, Revision};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Push {
+    pub commit: ObjectId,
+    pub branch: String,
+    /// Where the branch must be; `None` if it must not exist. History is rewritten if `commit`
+    /// does not descend from this.
+    pub expected: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Pushed {
+    /// The commit is on the branch, though others may have followed it.
+    Landed,
+    /// Somebody else moved or deleted the branch. Its tip is now in the mirror.
+    Lost { tip: Option<ObjectId> },
+}
+
+impl Mirror {
+    /// Safe to repeat: a push that has already landed says so.
+    pub fn push(&self, push: &Push) -> Result<Pushed, Error> {
+        let name = branch_ref(&push.branch)?;
+        let commit = self.commit(push.commit)?;
+        self.settle()?;
+        self.pin(commit.id)?;
+
+        let expected = push.expected.map(|id| id.to_string()).unwrap_or_default();
+        let mut git = self.git();
+        git.config("push.pushOption", "")
+            .config("push.negotiate", "false")
+            .args(&[
+                "push",
+                "--porcelain",
+                "--no-verify",
+                "--no-follow-tags",
+                "--no-signed",
+            ])
+            .args(&[
+                "--recurse-submodules=no",
+                "--no-force-if-includes",
+                "--no-thin",
+            ])
+            .args(&[&format!("--force-with-lease={name}:{expected}")])
+            .args(&["--", self.url(), &format!("{}:{name}", commit.id)]);
+
+        let failure = match self.talk("push to", &mut git) {
+            Ok(output) if output.status.success() => {
+                self.tidy_unless_busy();
+                return Ok(Pushed::Landed);
+            }
+            Ok(output) => self.refusal(push, &output),
+            Err(error) => error,
+        };
+        match self.outcome(push) {
+            Ok(outcome) => outcome.ok_or(failure),
+            Err(cause) => Err(Error::Uncertain {
+                commit: push.commit,
+                branch: push.branch.clone(),
+                cause: Box::new(cause),
+            }),
+        }
+    }
+
+    /// `None` when the branch has not moved.
+    fn outcome(&self, push: &Push) -> Result<Option<Pushed>, Error> {
+        let found = self.resolve(&[Revision::Branch(push.branch.clone())])?;
+        let tip = found.into_iter().flatten().map(|found| found.commit).next();
+        Ok(match tip {
+            Some(tip) if tip == push.commit => Some(Pushed::Landed),
+            _ if tip == push.expected => None,
+            Some(tip) if self.is_ancestor(push.commit, tip)? => Some(Pushed::Landed),
+            _ => Some(Pushed::Lost { tip }),
+        })
+    }
+
+    fn refusal(&self, push: &Push, output: &Output) -> Error {
+        // A line of porcelain is `flag TAB from:to TAB summary (reason)`.
+        let porcelain = String::from_utf8_lossy(&output.stdout);
+        let reason = porcelain.lines().find_map(|line| {
+            let (_, summary) = line.strip_prefix("!\t")?.split_once('\t')?;
+            summary
+                .strip_prefix("[remote rejected] (")?
+                .strip_suffix(')')
+        });
+        match reason {
+            Some(reason) => Error::Rejected {
+                url: self.url().to_owned(),
+                branch: push.branch.clone(),
+                reason: printable(reason),
+                said: said(output),
+            },
+            None => self.failed("push to", output),
+        }
+    }
+}
