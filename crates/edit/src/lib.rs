@@ -1,0 +1,24 @@
+//! Paths and lossless editors: text in, text out.
+//!
+//! An edit replaces the bytes of its target and no others. The edited document is then parsed
+//! again, and the edit is refused unless it holds exactly what was intended.
+//!
+//! [`Path`], [`Node`], [`Value`] and [`Change`], and the rules for resolving a path, know nothing
+//! of any format. Each format has a module of its own.
+
+mod change;
+mod error;
+pub mod kustomization;
+mod limits;
+mod lines;
+mod node;
+mod path;
+mod resolve;
+mod value;
+pub mod yaml;
+
+pub use change::{Change, Missing, Splice};
+pub use error::Error;
+pub use node::{Data, Entry, Node};
+pub use path::{Path, PathError};
+pub use value::Value;

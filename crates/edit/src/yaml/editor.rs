@@ -1,0 +1,224 @@
+//! A YAML file that is being edited.
+//!
+//! The file is held as one string for each document, and only the document in use is held parsed.
+//! So an edit costs what its own document costs, however large the file is.
+
+use std::cell::{OnceCell, RefCell};
+
+use super::batch::Batch;
+use super::document::Document;
+use super::layout::Layout;
+use super::parse::each_document;
+use crate::error::Cause;
+use crate::limits::MAX_BYTES;
+use crate::resolve::{Purpose, find};
+use crate::{Change, Error, Missing, Node, Path, Value};
+
+/// Changes the bytes of the values it is told to, and no others. An edit that fails changes nothing.
+pub struct Editor {
+    /// Never empty.
+    pieces: Vec<String>,
+    length: usize,
+    joined: OnceCell<String>,
+    /// For the habits of which a document has no example itself.
+    layout: Layout,
+    open: RefCell<Open>,
+}
+
+struct Open {
+    index: usize,
+    /// The offset of the document in the file.
+    start: usize,
+    document: Document,
+    layout: Option<Layout>,
+}
+
+impl Editor {
+    /// Fails unless the whole text is valid YAML within the limits.
+    pub fn new(text: &str) -> Result<Self, Error> {
+        let (mut pieces, mut layout, mut first) = (Vec::new(), Layout::default(), None);
+        each_document(text, |_, document| {
+            if !layout.is_complete() {
+                layout = layout.or(Layout::of(&document));
+            }
+            if first.is_some() {
+                pieces.push(document.text);
+            } else {
+                pieces.push(document.text.clone());
+                first = Some(document);
+            }
+        })?;
+        let document = first.unwrap_or_else(|| {
+            pieces.push(text.to_owned());
+            Document::blank(text)
+        });
+        let open = RefCell::new(Open {
+            index: 0,
+            start: 0,
+            document,
+            layout: None,
+        });
+        Ok(Self {
+            pieces,
+            length: text.len(),
+            joined: OnceCell::new(),
+            layout,
+            open,
+        })
+    }
+
+    /// At least 1: a text with no document counts as one that is empty, so that it can be filled.
+    pub fn document_count(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// The values that `path` matches, in the order of the text. To match nothing is an error for
+    /// which [`Error::is_missing`] holds.
+    pub fn get(&self, document: usize, path: &Path) -> Result<Vec<Node>, Error> {
+        self.open(document)?;
+        let Open {
+            document, start, ..
+        } = &*self.open.borrow();
+        let nodes = find(document, path, Purpose::Get, &mut |_, _| {}).and_then(|resolution| {
+            if resolution.found.is_empty() {
+                return Err(resolution.missing(document, path));
+            }
+            Ok(resolution
+                .found
+                .iter()
+                .map(|found| document.node(found.id, *start))
+                .collect())
+        });
+        nodes.map_err(|error| error.located(self.text(), *start))
+    }
+
+    /// Sets every value that `path` matches. One that is right already gives no change.
+    pub fn set(
+        &mut self,
+        document: usize,
+        path: &Path,
+        value: &Value,
+        missing: Missing,
+    ) -> Result<Vec<Change>, Error> {
+        self.edit(document, |batch| batch.set(path, value, missing))
+    }
+
+    /// Has the result of calling [`set`](Self::set) for each edit in order, but makes all of them or
+    /// none, and parses the document again only where an edit depends on an earlier one.
+    pub fn set_all(
+        &mut self,
+        document: usize,
+        edits: &[(Path, Value)],
+        missing: Missing,
+    ) -> Result<Vec<Change>, Error> {
+        let together = self.edit(document, |batch| {
+            edits
+                .iter()
+                .try_for_each(|(path, value)| batch.set(path, value, missing))
+        });
+        match together {
+            // One at a time, either they succeed or the error names the edit at fault.
+            Err(error) if edits.len() > 1 && matches!(error.cause(), Cause::Unverified(_)) => self
+                .edit(document, |batch| {
+                    edits.iter().try_for_each(|(path, value)| {
+                        batch.set(path, value, missing).and_then(|()| batch.flush())
+                    })
+                }),
+            result => result,
+        }
+    }
+
+    /// Deletes every value that `path` matches, with its key. A collection that loses all its entries
+    /// becomes `{}` or `[]`.
+    pub fn delete(
+        &mut self,
+        document: usize,
+        path: &Path,
+        missing: Missing,
+    ) -> Result<Vec<Change>, Error> {
+        self.edit(document, |batch| batch.delete(path, missing))
+    }
+
+    pub fn text(&self) -> &str {
+        match self.pieces.as_slice() {
+            [only] => only,
+            pieces => self.joined.get_or_init(|| pieces.concat()),
+        }
+    }
+
+    pub fn into_text(self) -> String {
+        drop(self.open);
+        self.joined
+            .into_inner()
+            .unwrap_or_else(|| self.pieces.concat())
+    }
+
+    fn edit(
+        &mut self,
+        index: usize,
+        edits: impl FnOnce(&mut Batch<'_>) -> Result<(), Error>,
+    ) -> Result<Vec<Change>, Error> {
+        self.open(index)?;
+        let open = self.open.get_mut();
+        // Kept from the first edit on, so that what we write does not become the habit to follow.
+        let layout = *open
+            .layout
+            .get_or_insert_with(|| Layout::of(&open.document).or(self.layout));
+        let start = open.start;
+        let mut batch = Batch::new(&open.document, layout, start);
+        let (edited, changes) = edits(&mut batch)
+            .and_then(|()| batch.finish())
+            .map_err(|error| error.located(self.text(), start))?;
+
+        if let Some(document) = edited {
+            let length = self.length - self.pieces[index].len() + document.text.len();
+            if length > MAX_BYTES {
+                return Err(Cause::TooLarge.into());
+            }
+            self.open.get_mut().document = document;
+            self.pieces[index].clone_from(&self.open.get_mut().document.text);
+            self.length = length;
+            self.joined.take();
+        }
+        Ok(changes)
+    }
+
+    fn open(&self, index: usize) -> Result<(), Error> {
+        let mut open = self.open.borrow_mut();
+        if open.index == index {
+            return Ok(());
+        }
+        let text = self.pieces.get(index).ok_or(Cause::NoDocument {
+            index,
+            last: self.pieces.len() - 1,
+        })?;
+        let between: usize = self.pieces[index.min(open.index)..index.max(open.index)]
+            .iter()
+            .map(String::len)
+            .sum();
+        let start = if index > open.index {
+            open.start + between
+        } else {
+            open.start - between
+        };
+        let mut parsed = None;
+        each_document(text, |_, document| parsed = Some(document))
+            .map_err(|error| error.located(self.text(), start))?;
+        *open = Open {
+            index,
+            start,
+            document: parsed.unwrap_or_else(|| Document::blank(text)),
+            layout: None,
+        };
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Editor {
+    /// Leaves out the text, which may hold secrets.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Editor")
+            .field("documents", &self.pieces.len())
+            .finish_non_exhaustive()
+    }
+}
