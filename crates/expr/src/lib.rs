@@ -1,0 +1,27 @@
+//! The expr-lang language, and the `${{ }}` templates that embed it.
+//!
+//! Evaluation is pure and bounded: everything from outside, the time included, comes through a
+//! [`Host`], and no input can exhaust the stack, the memory or the clock. Two things go beyond
+//! expr-lang: verbatim [`Text`], which never turns into a number, and [`Value::Unknown`], which
+//! stands for the output of a step that has not run.
+
+mod error;
+mod eval;
+mod expression;
+mod functions;
+mod host;
+mod limits;
+mod print;
+mod syntax;
+mod template;
+mod text;
+mod time;
+mod value;
+
+pub use error::Error;
+pub use expression::Expression;
+pub use functions::ParsedVersion;
+pub use host::{Host, Variables};
+pub use template::{Evaluated, Template};
+pub use text::Text;
+pub use value::Value;
