@@ -70,7 +70,7 @@ impl Mirror {
         if self.try_fetch(ids, depth)? {
             return Ok(());
         }
-        self.search_remote(|| Ok(self.absent(ids)?.is_empty()))
+        self.search_remote(depth, || Ok(self.absent(ids)?.is_empty()))
     }
 
     /// Returns whether the server obliged.
@@ -85,6 +85,7 @@ impl Mirror {
     /// Fetches ever more of every branch and tag, until `found` or until there is no more.
     pub(crate) fn search_remote(
         &self,
+        mut depth: Depth,
         found: impl Fn() -> Result<bool, Error>,
     ) -> Result<(), Error> {
         let tips = |listing: &Listing| {
@@ -95,7 +96,6 @@ impl Mirror {
                 .copied()
                 .collect()
         };
-        let mut depth = Depth::FIRST;
         loop {
             self.with_listing(Scope::BranchesAndTags, tips, |ids| {
                 let lock = self.lock()?;

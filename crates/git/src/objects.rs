@@ -62,8 +62,11 @@ impl Objects {
         let id = gix_object::compute_hash(HASH, kind, data).map_err(|error| self.failed(error))?;
         // A copy that cannot be read, as after a power cut, is written again.
         if !self.has(ObjectId(id)).unwrap_or(false) {
-            let written = self.handle().write_buf_with_known_id(kind, data, id);
-            written.map_err(|error| self.failed(error))?;
+            let write = || self.handle().write_buf_with_known_id(kind, data, id);
+            // A repack may remove the object's folder between its creation and its use.
+            write()
+                .or_else(|_| write())
+                .map_err(|error| self.failed(error))?;
         }
         Ok(ObjectId(id))
     }

@@ -60,6 +60,12 @@ impl Mirror {
                 return Ok(Pushed::Landed);
             }
             Ok(output) => self.refusal(push, &output),
+            Err(
+                error @ (Error::Program(towpath_process::Error::Missing { .. }) | Error::Io { .. }),
+            ) => {
+                // Git never started.
+                return Err(error);
+            }
             Err(error) => error,
         };
         match self.outcome(push) {

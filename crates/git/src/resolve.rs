@@ -64,7 +64,7 @@ impl Mirror {
         let prefix = prefix(digits)?;
         let found = || Ok(!self.objects().commits_with(prefix)?.is_empty());
         if !found()? {
-            self.search_remote(found)?;
+            self.search_remote(Depth::FIRST, found)?;
         }
         match self.objects().commits_with(prefix)?[..] {
             [] => Ok(None),
