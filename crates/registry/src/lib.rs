@@ -1,0 +1,24 @@
+//! OCI registries and Helm chart repositories.
+//!
+//! This crate fetches facts and chooses no versions. It only reads, and an answer is whole or an
+//! error: a failure never shows as a shorter list.
+
+mod cache;
+mod challenge;
+mod chart;
+mod digest;
+mod error;
+mod image;
+mod manifest;
+mod name;
+mod platform;
+mod registries;
+mod repository;
+mod session;
+mod tags;
+
+pub use error::Error;
+pub use image::{Image, Lookup};
+pub use platform::Platform;
+pub use registries::Registries;
+pub use repository::Repository;
