@@ -1,0 +1,22 @@
+//! Project chores, run as `cargo xtask CHORE`.
+
+#![allow(clippy::print_stderr, clippy::print_stdout)]
+
+mod test;
+mod tools;
+
+use clap::Parser;
+
+/// Project chores
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Run all tests, first installing the programs that they need
+    Test(test::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Test(arguments) => test::run(&arguments),
+    }
+}
