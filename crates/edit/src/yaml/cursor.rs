@@ -28,11 +28,27 @@ pub(super) fn closes_line(text: &str, at: usize) -> bool {
     rest.is_empty() || rest.starts_with(['#', '\n', '\r'])
 }
 
-/// Whether a `?` at `at` announces a key, and is not the first character of one.
-pub(super) fn is_explicit_key(text: &str, at: usize) -> bool {
+/// Whether `indicator` stands at `at` by itself, and not as the start of a plain scalar.
+pub(super) fn is_indicator(text: &str, at: usize, indicator: &str) -> bool {
     text[at..]
-        .strip_prefix('?')
+        .strip_prefix(indicator)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(BLANKS) || rest.starts_with(BREAKS))
+}
+
+/// Where a document's own text begins: after its `---`, or else after any spare `...` lines.
+pub(super) fn body_start(text: &str, marker_end: Option<usize>) -> usize {
+    if let Some(end) = marker_end {
+        let at = text.skip_blanks(end);
+        return at + text.break_at(at).len();
+    }
+    let mut start = text.len() - text.trim_start_matches(BOM).len();
+    loop {
+        let token = next_token(text, start);
+        if !is_indicator(text, token, "...") || text.column(token) > 0 {
+            return start;
+        }
+        start = text.next_line(token);
+    }
 }
 
 /// The end of a block scalar's last line, given an `end` that may lie past blank lines.

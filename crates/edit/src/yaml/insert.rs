@@ -108,10 +108,8 @@ fn in_flow(document: &Document, neighbour: Id, after: bool, additions: &[Additio
         )];
     }
 
-    // Older readers take a comma right after `key:` or a tag for part of it.
-    let dangling = matches!(document[document.last_leaf(neighbour)].kind, Kind::Omitted)
-        && !text[..end].ends_with([']', '}']);
-    let space = if dangling && (element.lead.is_some() || element.key.is_none()) {
+    // A comma right after `key:`, `?` or a tag can be taken for part of it.
+    let space = if ends_in_indicator(document, neighbour) {
         " "
     } else {
         ""
@@ -132,5 +130,20 @@ fn in_flow(document: &Document, neighbour: Id, after: bool, additions: &[Additio
             }
         }
         None => vec![(end..end, format!("{space}{separator}{entries}"))],
+    }
+}
+
+fn ends_in_indicator(document: &Document, id: Id) -> bool {
+    let element = &document[id];
+    match (&element.kind, element.key) {
+        (Kind::Omitted, Some(key)) if element.lead.is_none() => ends_in_indicator(document, key),
+        (Kind::Omitted, _) => true,
+        _ => {
+            element.form() == Some(Form::Pair)
+                && element
+                    .children()
+                    .iter()
+                    .any(|&value| ends_in_indicator(document, value))
+        }
     }
 }

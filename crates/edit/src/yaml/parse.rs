@@ -7,12 +7,12 @@ use granit_parser::{
     Chomping, ErrorKind, Event, Parser, ScanError, Span, StrInput, StructureStyle,
 };
 
-use super::cursor::{block_scalar_end, comma_after, is_explicit_key, next_token};
+use super::cursor::{block_scalar_end, body_start, comma_after, is_indicator, next_token};
 use super::document::{BlockScalar, Collection, Document, Element, Form, Kind, Properties, Tag};
 use crate::Error;
 use crate::error::Cause;
 use crate::limits::{BYTES_PER_NODE, MAX_ALIASED_NODES, MAX_BYTES, MAX_DEPTH};
-use crate::lines::{BOM, Lines};
+use crate::lines::Lines;
 use crate::resolve::Id;
 
 /// Hands each document to `receive`, with the offset of its text in `source`.
@@ -55,11 +55,12 @@ impl<'a> Stream<'a> {
         while let (Event::DocumentStart { explicit, .. }, span) = opening {
             let text = &source[start..];
             let lead = explicit.then(|| range(&span).end - start);
+            let body_start = body_start(text, lead);
             let mut builder = Builder {
                 stream: self,
                 start,
                 text,
-                cursor: lead.unwrap_or(0),
+                cursor: lead.unwrap_or(body_start),
                 elements: Vec::with_capacity(capacity),
                 values: String::new(),
                 aliases: Vec::new(),
@@ -82,7 +83,7 @@ impl<'a> Stream<'a> {
                 ((Event::DocumentStart { .. }, next), None) => source.line_start(range(next).start),
                 _ => source.len(),
             };
-            let body = body_start(text, lead)..end_marker.unwrap_or(end) - start;
+            let body = body_start..end_marker.unwrap_or(end) - start;
             capacity = elements.len();
             receive(
                 start,
@@ -104,13 +105,6 @@ impl<'a> Stream<'a> {
             Some(event) => event.map_err(|error| scan_error(&error)),
             None => Err(syntax("the text ends too early".to_owned()).at(self.source.len())),
         }
-    }
-}
-
-fn body_start(text: &str, marker_end: Option<usize>) -> usize {
-    match marker_end.map(|end| text.skip_blanks(end)) {
-        Some(at) => at + text.break_at(at).len(),
-        None => text.len() - text.trim_start_matches(BOM).len(),
     }
 }
 
@@ -356,7 +350,8 @@ impl Builder<'_, '_> {
             .flatten();
         let entry = next_token(self.text, comma.map_or(self.cursor, |comma| comma + 1));
         let dashed = !is_map && form == Form::Block && self.text[entry..].starts_with('-');
-        self.cursor = entry + usize::from(dashed || (is_map && is_explicit_key(self.text, entry)));
+        self.cursor =
+            entry + usize::from(dashed || (is_map && is_indicator(self.text, entry, "?")));
         Slot {
             parent: Some(parent),
             key: None,
@@ -373,12 +368,11 @@ impl Builder<'_, '_> {
         if !self.text[at..].starts_with(':') {
             return None;
         }
-        if explicit_block_key {
-            let begins_plain_key =
-                self.text[at + 1..].starts_with(|next: char| !next.is_ascii_whitespace());
-            if begins_plain_key || self.text.column(at) < self.text.column(entry) {
-                return None;
-            }
+        let text = self.text;
+        if explicit_block_key
+            && (!is_indicator(text, at, ":") || text.column(at) < text.column(entry))
+        {
+            return None;
         }
         self.cursor = at + 1;
         Some(self.cursor)
