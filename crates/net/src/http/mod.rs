@@ -97,28 +97,18 @@ impl Http {
     }
 
     fn follow(&self, request: &Request) -> Result<Reply, Error> {
-        let refuse = |how| Err(Error::new(&request.url, Cause::Redirect(how)));
+        let refuse = |how| Error::new(&request.url, Cause::Redirect(how));
         let mut url = request.url.clone();
         for _ in 0..=MOST_REDIRECTS {
             let reply = self.exchange(request, &url)?;
-            let (301 | 302 | 303 | 307 | 308, Some(location)) =
-                (reply.status, reply.header("location"))
-            else {
-                return Ok(reply);
-            };
-            let Ok(next) = url.join(location) else {
-                return refuse("to an invalid URL");
-            };
-            if url.scheme() == "https" && next.scheme() != "https" {
-                return refuse("from HTTPS to a connection without TLS");
+            match reply.header("location") {
+                Some(location) if matches!(reply.status, 301..=303 | 307 | 308) => {
+                    url = redirect(request, &url, reply.status, location).map_err(refuse)?;
+                }
+                _ => return Ok(reply),
             }
-            // A body may hold credentials too, and only 307 and 308 ask for it again.
-            if request.body.is_some() && (reply.status < 307 || next.origin() != url.origin()) {
-                return refuse("to where its body cannot follow");
-            }
-            url = next;
         }
-        refuse("too many times")
+        Err(refuse("too many times"))
     }
 
     fn exchange(&self, request: &Request, url: &Url) -> Result<Reply, Error> {
@@ -170,6 +160,23 @@ impl Http {
     }
 }
 
+fn redirect(
+    request: &Request,
+    from: &Url,
+    status: u16,
+    location: &str,
+) -> Result<Url, &'static str> {
+    let to = from.join(location).map_err(|_| "to an invalid URL")?;
+    if from.scheme() == "https" && to.scheme() != "https" {
+        return Err("from HTTPS to a connection without TLS");
+    }
+    // A body may hold credentials too, and only 307 and 308 ask for it again.
+    if request.body.is_some() && (status < 307 || to.origin() != from.origin()) {
+        return Err("to where its body cannot follow");
+    }
+    Ok(to)
+}
+
 fn transmit(client: &Client, request: &Request, url: &Url) -> Result<Reply, Cause> {
     let mut outgoing = client
         .request(request.method.clone(), url.clone())
@@ -199,4 +206,19 @@ fn transmit(client: &Client, request: &Request, url: &Url) -> Result<Reply, Caus
         body,
         headers: response.headers().clone(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_redirect_may_add_tls_but_not_drop_it() {
+        let follows = |from: &str, to| {
+            let request = Request::get(from.parse().unwrap());
+            redirect(&request, &request.url, 302, to).is_ok()
+        };
+        assert!(follows("http://a.test", "https://a.test"));
+        assert!(!follows("https://a.test", "http://a.test"));
+    }
 }
