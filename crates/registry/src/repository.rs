@@ -50,11 +50,11 @@ impl Repository {
     }
 
     pub(crate) fn manifest(&self, digest: &Digest) -> Result<Option<Manifest>, Error> {
-        self.document("manifests", digest)
+        self.document("manifests", ACCEPT, digest)
     }
 
     pub(crate) fn config(&self, digest: &Digest) -> Result<Option<Config>, Error> {
-        self.document("blobs", digest)
+        self.document("blobs", "*/*", digest)
     }
 
     /// Is not cached.
@@ -91,7 +91,10 @@ impl Repository {
                 return Ok(Some(digest));
             }
         }
-        let Some(reply) = self.get(&path)?.filter(|reply| !is_schema_one(reply)) else {
+        let Some(reply) = self
+            .get(&path, ACCEPT)?
+            .filter(|reply| !is_schema_one(reply))
+        else {
             return Ok(None);
         };
         let digest = claimed(&reply).unwrap_or_else(|| Digest::of(&reply.body));
@@ -103,12 +106,14 @@ impl Repository {
     fn document<T: DeserializeOwned>(
         &self,
         kind: &str,
+        accept: &str,
         digest: &Digest,
     ) -> Result<Option<T>, Error> {
         let content = match self.cache.content(digest) {
             Some(content) => content,
             None => {
-                let Some(reply) = self.get(&self.session.path(&format!("{kind}/{digest}")))? else {
+                let path = self.session.path(&format!("{kind}/{digest}"));
+                let Some(reply) = self.get(&path, accept)? else {
                     return Ok(None);
                 };
                 let content = self.verified(digest, reply.body)?;
@@ -122,8 +127,8 @@ impl Repository {
         })
     }
 
-    fn get(&self, path: &str) -> Result<Option<Reply>, Error> {
-        let get = |url| Request::get(url).header("accept", ACCEPT);
+    fn get(&self, path: &str, accept: &str) -> Result<Option<Reply>, Error> {
+        let get = |url| Request::get(url).header("accept", accept);
         self.found(self.session.send(path, get)?)
     }
 

@@ -1,6 +1,6 @@
 //! A chart in a classic repository: an `index.yaml` that points to archives.
 //!
-//! The index may point anywhere, so credentials and `insecure` hold for its own origin only.
+//! The index may point anywhere, so credentials and `insecure` hold only for URLs on its own origin.
 
 use std::collections::HashSet;
 
