@@ -137,6 +137,12 @@ impl Value {
         }
     }
 
+    /// Division yields a float, and `items[len(items) / 2]` is expected to work.
+    pub(crate) fn as_truncated_int(&self) -> Option<i64> {
+        self.as_int()
+            .or(self.as_float().map(|number| number as i64))
+    }
+
     /// A length or a position.
     pub(crate) fn count(count: usize) -> Self {
         Self::Int(i64::try_from(count).unwrap_or(i64::MAX))

@@ -118,11 +118,7 @@ pub(crate) fn key(value: &Value) -> Result<String, Fault> {
 }
 
 fn offset(index: &Value, length: usize) -> Result<i64, Fault> {
-    // Division yields a float, and `items[len(items) / 2]` is expected to work.
-    let index = (index
-        .as_int()
-        .or(index.as_float().map(|number| number as i64)))
-    .ok_or_else(|| {
+    let index = index.as_truncated_int().ok_or_else(|| {
         Fault::new(format!(
             "an index must be a number, not {}",
             index.describe()

@@ -1,7 +1,6 @@
 //! Calls of built-in functions, methods and the host's functions.
 
 use super::{Evaluator, Flow, Traced};
-use crate::Value;
 use crate::error::{Fault, Locate, Outcome, Span};
 use crate::functions::{self, Arguments, Function};
 use crate::syntax::ast::{Call, Callee, Loop, Node};

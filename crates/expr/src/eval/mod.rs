@@ -8,6 +8,8 @@ mod loops;
 mod operators;
 mod patterns;
 
+use indexmap::IndexMap;
+
 pub(crate) use access::{element, key};
 pub(crate) use flow::{Flow, Origin, Traced};
 
@@ -116,8 +118,14 @@ impl<'a> Evaluator<'a> {
         let Some(keys) = keys.into_iter().collect::<Option<Vec<_>>>() else {
             return Ok(Value::Unknown.into());
         };
-        let collect =
-            |values: &[Value]| Ok(Value::map(keys.into_iter().zip(values.iter().cloned())));
+        let collect = |values: &[Value]| {
+            // As in expr-lang, the first of two equal keys wins.
+            let mut map = IndexMap::new();
+            for (key, value) in keys.into_iter().zip(values) {
+                map.entry(key).or_insert_with(|| value.clone());
+            }
+            Ok(Value::Map(map.into()))
+        };
         Flow::Collects.apply(&self.budget, values, collect).at(span)
     }
 

@@ -98,7 +98,7 @@ fn search(operator: Binary, left: &Value, right: &Value) -> Result<bool, Fault> 
 type Defined = Option<Result<Value, Fault>>;
 
 fn range(from: &Value, to: &Value) -> Defined {
-    let range = from.as_int()?..=to.as_int()?;
+    let range = from.as_truncated_int()?..=to.as_truncated_int()?;
     let (length, _) = range.size_hint();
     Some(
         check_size(length, ELEMENT_BYTES)

@@ -61,10 +61,10 @@ fn len(args: &Arguments) -> Answer {
 }
 
 fn get(owner: &Value, index: &Value) -> Answer {
-    if *owner == Value::Nil {
-        return Ok(Value::Nil);
+    match owner {
+        Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(Value::Nil),
+        _ => Ok(element(owner, index)?.unwrap_or(Value::Nil)),
     }
-    Ok(element(owner, index)?.unwrap_or(Value::Nil))
 }
 
 fn take(args: &Arguments) -> Answer {

@@ -154,8 +154,9 @@ fn int(number: impl Into<i64>) -> Answer {
 fn zone(name: &str) -> Result<TimeZone, Fault> {
     match name {
         "" | "UTC" | "Local" => Ok(TimeZone::UTC),
-        _ => (TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()))
-            .ok_or_else(|| Fault::new("the time zone is not in this system's time zone database")),
+        _ => (TimeZone::get(name).ok().filter(|zone| !zone.is_unknown())).ok_or_else(|| {
+            Fault::new("unknown time zone; expected a name such as `Europe/Zurich`")
+        }),
     }
 }
 

@@ -34,7 +34,11 @@ fn write(out: &mut String, value: &Value, indent: usize) -> Result<(), Fault> {
             }
         }
         _ if is_block(value) => {
-            for (key, item) in entries(value) {
+            let mut entries = entries(value);
+            if matches!(value, Value::Map(_)) {
+                entries.sort_by_cached_key(|(key, _)| natural_order(key));
+            }
+            for (key, item) in entries {
                 write_key(out, key, indent);
                 out.push(if is_block(item) { '\n' } else { ' ' });
                 write(out, item, (indent / INDENT + 1) * INDENT)?;
@@ -44,6 +48,26 @@ fn write(out: &mut String, value: &Value, indent: usize) -> Result<(), Fault> {
         _ => out.extend([&scalar(value), "\n"]),
     }
     Ok(check_size(1, out.len())?)
+}
+
+/// Sorts punctuation before numbers and numbers before letters, and `a2` before `a10`. Straight
+/// after a number, letters come first.
+fn natural_order(key: &str) -> Vec<(u8, u32)> {
+    const NUMBER: u8 = 2;
+    let mut ranks: Vec<(u8, u32)> = Vec::new();
+    for character in key.chars() {
+        let number = ranks.last_mut().filter(|(class, _)| *class == NUMBER);
+        match (character.to_digit(10), number) {
+            (Some(digit), Some((_, number))) => {
+                *number = number.saturating_mul(10).saturating_add(digit)
+            }
+            (Some(digit), None) => ranks.push((NUMBER, digit)),
+            (None, _) if !character.is_alphabetic() => ranks.push((1, character.into())),
+            (None, Some(_)) => ranks.push((0, character.into())),
+            (None, None) => ranks.push((3, character.into())),
+        }
+    }
+    ranks
 }
 
 /// Indents, unless the line has already begun with a `- `.

@@ -9,7 +9,7 @@ use crate::{Value, functions};
 impl Parser<'_> {
     pub(super) fn operand(&mut self) -> Outcome<Node> {
         let start = self.peek().span.start;
-        let base = if self.eat("(") {
+        let mut base = if self.eat("(") {
             let inner = self.sequence()?;
             self.require(")")?;
             inner
@@ -22,6 +22,12 @@ impl Parser<'_> {
             accessors.push(self.accessor()?);
         }
         if accessors.is_empty() {
+            return Ok(base);
+        }
+        // Parentheses do not end an optional chain: `(a?.b).c` is `a?.b.c`.
+        if let Kind::Access(_, earlier) = &mut *base.kind {
+            earlier.append(&mut accessors);
+            base.span = self.span_from(start);
             return Ok(base);
         }
         Ok(self.node(start, Kind::Access(base, accessors)))

@@ -212,12 +212,37 @@ impl<'a> Reader<'a> {
             (None, Some("UTC")) => TimeZone::UTC,
             (Some(offset), _) if offset == local.offset() => return Some(local),
             (Some(offset), _) => TimeZone::fixed(offset),
-            (None, Some(name)) if zone.to_offset_info(local.timestamp()).abbreviation() == name => {
-                return Some(local);
-            }
-            // An abbreviation is ambiguous outside its zone: Go keeps the name and assumes UTC.
-            (None, Some(name)) => TimeZone::posix(&format!("{name}0")).ok()?,
+            (None, Some(name)) => match offset_named(name, &local) {
+                Some(offset) => {
+                    return Some(
+                        offset
+                            .to_timestamp(clock)
+                            .ok()?
+                            .to_zoned_datetime(zone.clone()),
+                    );
+                }
+                // An abbreviation is ambiguous outside its zone: Go keeps the name and assumes UTC.
+                None => TimeZone::posix(&format!("{name}0")).ok()?,
+            },
         };
         resolve(clock, &written_zone).ok()
     }
+}
+
+/// The offset that the zone of `time` calls `name`, then or in the other season.
+fn offset_named(name: &str, time: &ZonedDateTime) -> Option<Offset> {
+    let (zone, instant) = (time.time_zone(), time.timestamp());
+    let current = zone.to_offset_info(instant);
+    if current.abbreviation() == name {
+        return Some(current.offset());
+    }
+    let mut nearby = zone
+        .preceding(instant)
+        .take(2)
+        .chain(zone.following(instant).take(1));
+    Some(
+        nearby
+            .find(|change| change.abbreviation() == name)?
+            .offset(),
+    )
 }
