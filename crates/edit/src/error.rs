@@ -28,6 +28,10 @@ impl Error {
         matches!(*self.cause, Cause::Missing { .. })
     }
 
+    pub(crate) fn is_unverified(&self) -> bool {
+        matches!(*self.cause, Cause::Unverified(_))
+    }
+
     pub(crate) fn cause(&self) -> &Cause {
         &self.cause
     }

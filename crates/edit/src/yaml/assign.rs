@@ -7,7 +7,7 @@ use super::document::Form;
 use super::insert::Addition;
 use super::plan::Planner;
 use crate::Value;
-use crate::resolve::Id;
+use crate::resolve::{Id, Shape, Tree};
 
 /// How the entries of an old collection correspond to those of a new one.
 #[derive(Default)]
@@ -20,6 +20,14 @@ struct Pairing<'v> {
 
 impl Planner<'_> {
     pub(super) fn assign(&mut self, id: Id, value: &Value) {
+        let cuts = self.plan.cuts.len();
+        self.assign_parts(id, value);
+        if self.plan.cuts.len() > cuts && !self.document.aliases.is_empty() {
+            self.assigned.insert(id, value.clone());
+        }
+    }
+
+    fn assign_parts(&mut self, id: Id, value: &Value) {
         let pairing = match (self.document[id].collection(), value) {
             (Some(old), Value::Map(entries)) if old.is_map => self.pair_entries(id, entries),
             (Some(old), Value::List(items)) if !old.is_map => {
@@ -27,12 +35,15 @@ impl Planner<'_> {
             }
             _ => None,
         };
-        let Some(pairing) = pairing.filter(|pairing| self.can_edit_in_place(id, pairing)) else {
+        let Some(mut pairing) = pairing.filter(|pairing| self.can_edit_in_place(id, pairing))
+        else {
             if !self.holds(id, value) {
                 self.replace(id, value.clone());
             }
             return;
         };
+        // In the order of the text, so that an anchor is decided before its aliases.
+        pairing.kept.sort_by_key(|&(child, _)| child);
         for (child, value) in pairing.kept {
             self.assign(child, value);
         }
@@ -52,8 +63,44 @@ impl Planner<'_> {
         }
     }
 
-    fn holds(&self, id: Id, value: &Value) -> bool {
-        value.is_held_by(&self.document.node(id, 0))
+    /// Whether `id` will hold `value` if it is left alone.
+    pub(super) fn holds(&self, id: Id, value: &Value) -> bool {
+        let document = self.document;
+        if let Some(assigned) = self.assigned.get(&document.referent(id)) {
+            return assigned == value;
+        }
+        match (document.shape(id), value) {
+            (Shape::List(old), Value::List(new)) => {
+                old.len() == new.len()
+                    && old.iter().zip(new).all(|(&old, new)| self.holds(old, new))
+            }
+            (Shape::Map(old), Value::Map(new))
+                if old.len() == new.len() && !self.loses_its_merges(document.referent(id)) =>
+            {
+                let old: HashMap<_, _> = old
+                    .iter()
+                    .map(|member| (member.key, member.value))
+                    .collect();
+                new.iter().all(|(key, new)| {
+                    old.get(key.as_str())
+                        .is_some_and(|&old| self.holds(old, new))
+                })
+            }
+            (Shape::List(_) | Shape::Map(_), _) => false,
+            _ => value.is_held_by(&document.node(id, 0)),
+        }
+    }
+
+    /// Whether a map that `map` merges is getting other keys, which `map` must not inherit.
+    fn loses_its_merges(&self, map: Id) -> bool {
+        let (document, plan) = (self.document, &self.plan);
+        document.merged_maps(map).any(|(source, _)| {
+            let loses_keys = document[source]
+                .children()
+                .iter()
+                .any(|child| plan.removed.contains(child));
+            loses_keys || plan.added.contains_key(&source) || plan.replaced.contains_key(&source)
+        })
     }
 
     /// Some entry must stay for the others to be placed by. In a flow collection with comments,
@@ -78,7 +125,7 @@ impl Planner<'_> {
             .map(|member| (member.key, member.value))
             .collect();
         let inherited = document.inherited(map, new.keys().copied().collect());
-        if old.len() < members.len() || !inherited.is_empty() {
+        if old.len() < members.len() || !inherited.is_empty() || self.loses_its_merges(map) {
             return None;
         }
 
@@ -135,11 +182,18 @@ impl Planner<'_> {
             .zip(new[prefix..].iter().rev())
             .take_while(equal)
             .count();
-        let (old, new) = (&old[..old.len() - suffix], &new[..new.len() - suffix]);
+        let (old, old_end) = old.split_at(old.len() - suffix);
+        let (new, new_end) = new.split_at(new.len() - suffix);
         let paired = old.len().min(new.len());
 
         let mut pairing = Pairing {
-            kept: old.iter().copied().zip(new).skip(prefix).collect(),
+            kept: old
+                .iter()
+                .copied()
+                .zip(new)
+                .skip(prefix)
+                .chain(old_end.iter().copied().zip(new_end))
+                .collect(),
             removed: old[paired..].to_vec(),
             ..Pairing::default()
         };

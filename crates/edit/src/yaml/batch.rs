@@ -5,19 +5,17 @@
 //! queued edit changes is the queue cut in, parsed and verified, and that edit planned again. All
 //! of it happens on a copy, so a failure leaves nothing to undo.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use super::cursor::{closes_line, comma_after};
-use super::document::{Document, Form, Kind};
-use super::insert::Addition;
+use super::document::Document;
 use super::layout::Layout;
 use super::parse::each_document;
 use super::plan::{Plan, Planner};
+use super::queue::Queue;
 use super::verify::verify;
 use crate::change::{apply, offset_before};
 use crate::error::Cause;
-use crate::path::Segment;
-use crate::resolve::{Id, Purpose, Resolution, Tree, find};
+use crate::resolve::{Purpose, find};
 use crate::{Change, Error, Missing, Path, Value};
 
 pub(super) struct Batch<'a> {
@@ -42,6 +40,7 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Queues an edit.
     pub(super) fn set(
         &mut self,
         path: &Path,
@@ -60,6 +59,27 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
+    /// Makes one edit by itself. Its own removals can bring a comment up under a new block scalar,
+    /// which would swallow it, so a second try uses quotes instead.
+    pub(super) fn set_now(
+        &mut self,
+        path: &Path,
+        value: &Value,
+        missing: Missing,
+    ) -> Result<(), Error> {
+        let attempt =
+            |batch: &mut Self| batch.set(path, value, missing).and_then(|()| batch.flush());
+        match attempt(self) {
+            Err(error) if error.is_unverified() => {
+                self.layout.avoids_block_scalars = true;
+                let result = attempt(self);
+                self.layout.avoids_block_scalars = false;
+                result
+            }
+            result => result,
+        }
+    }
+
     pub(super) fn delete(&mut self, path: &Path, missing: Missing) -> Result<(), Error> {
         self.flush()?;
         let resolution = find(self.document(), path, Purpose::Delete, &mut |_, _| {});
@@ -70,7 +90,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Cuts in the queued edits, and parses and verifies the result.
-    pub(super) fn flush(&mut self) -> Result<(), Error> {
+    fn flush(&mut self) -> Result<(), Error> {
         let mut plan = std::mem::take(&mut self.queue).plan;
         let Some(first) = plan.changes.first() else {
             return Ok(());
@@ -154,165 +174,12 @@ impl<'a> Batch<'a> {
             layout: self.layout,
             shift: self.shift,
             plan: Plan::default(),
+            assigned: HashMap::new(),
         }
     }
 
     /// The caller still has the original text, so that is where an error must point.
     fn in_original(&self, error: Error) -> Error {
         error.map_offset(|offset| offset_before(&self.changes, self.shift + offset) - self.shift)
-    }
-}
-
-#[derive(Default)]
-struct Queue {
-    plan: Plan,
-    /// Values with a change at or inside them.
-    touched: HashSet<Id>,
-    /// Values that have changed too much for another edit to be planned into them.
-    sealed: HashSet<Id>,
-    /// Something changes under an anchor, and so may change wherever there is an alias.
-    reaches_aliases: bool,
-}
-
-impl Queue {
-    fn push(&mut self, document: &Document, plan: Plan) {
-        let shrunk: Vec<_> = plan
-            .removed
-            .iter()
-            .filter_map(|&id| document[id].parent)
-            .collect();
-        for &id in plan.replaced.keys().chain(plan.added.keys()).chain(&shrunk) {
-            for outer in document.lineage(id) {
-                self.reaches_aliases |=
-                    document.referent(outer) == outer && document.anchor(outer).is_some();
-                self.touched.insert(outer);
-            }
-        }
-        self.sealed.extend(plan.replaced.keys().chain(&shrunk));
-        for (collection, places) in plan.added {
-            for (after, additions) in places {
-                if !can_append_again(document, collection, after) {
-                    self.sealed.insert(collection);
-                }
-                self.plan
-                    .added
-                    .entry(collection)
-                    .or_default()
-                    .entry(after)
-                    .or_default()
-                    .extend(additions);
-            }
-        }
-        let earlier = self.plan.changes.len();
-        self.plan.cuts.extend(plan.cuts.into_iter().map(|mut cut| {
-            cut.change += earlier;
-            cut
-        }));
-        self.plan.changes.extend(plan.changes);
-        self.plan.replaced.extend(plan.replaced);
-        self.plan.removed.extend(plan.removed);
-    }
-
-    fn additions(&self, collection: Id) -> impl Iterator<Item = &Addition> {
-        self.plan
-            .added
-            .get(&collection)
-            .into_iter()
-            .flat_map(|places| places.values().flatten())
-    }
-
-    /// Whether reading `id`, or applying `segment` to it, could give another answer after the queue.
-    fn affects(&self, document: &Document, id: Id, segment: Option<&Segment>) -> bool {
-        let element = &document[id];
-        let borrows = |&id: &Id| {
-            document.is_merge(id)
-                || document[id]
-                    .key
-                    .is_some_and(|key| document.referent(key) != key)
-        };
-        if self.sealed.contains(&id)
-            || (self.reaches_aliases
-                && (document.referent(id) != id || element.children().iter().any(borrows)))
-        {
-            return true;
-        }
-        let Some(segment) = segment.filter(|_| self.plan.added.contains_key(&id)) else {
-            return false;
-        };
-        let key = segment.as_key();
-        self.additions(id).any(|addition| match segment {
-            _ if segment.is_wildcard() => true,
-            _ if element.is_map() => addition.key == key,
-            Segment::Select(conditions) => conditions
-                .iter()
-                .all(|condition| condition.is_met_by(&addition.value)),
-            Segment::Index(index) | Segment::Numeric(index) => *index >= element.children().len(),
-            _ => matches!(segment, Segment::FromEnd(_)),
-        })
-    }
-
-    /// Whether the queue changes any of the old values that an edit would replace.
-    fn affects_targets(&self, document: &Document, resolution: &Resolution) -> bool {
-        resolution.found.iter().any(|found| {
-            let has_alias = || {
-                (found.id..=document.last_leaf(found.id))
-                    .any(|id| matches!(document[id].kind, Kind::Alias(_)))
-            };
-            self.touched.contains(&found.id) || (self.reaches_aliases && has_alias())
-        })
-    }
-
-    /// Whether the queue changes the neighbours that `plan` took its style from. A new entry copies
-    /// the spacing of the one before it, and a block scalar depends on the lines after it.
-    fn affects_style(&self, document: &Document, plan: &Plan) -> bool {
-        let has_lines = |value: &Value| {
-            value
-                .find(&|inner| matches!(inner, Value::String(text) if text.contains('\n')))
-                .is_some()
-        };
-        let ends_where_queue_adds = |id: Id| {
-            let ends_together = |&outer: &Id| document[outer].end == document[id].end;
-            document
-                .lineage(id)
-                .skip(1)
-                .take_while(ends_together)
-                .any(|outer| self.plan.added.contains_key(&outer))
-        };
-        let written = plan.replaced.iter().map(|(id, value)| {
-            (
-                *id,
-                has_lines(value) || document[*id].block_scalar().is_some(),
-            )
-        });
-        let added = plan.added.iter().map(|(id, places)| {
-            (
-                *id,
-                places
-                    .values()
-                    .flatten()
-                    .any(|addition| has_lines(&addition.value)),
-            )
-        });
-        written
-            .chain(added)
-            .any(|(id, has_lines)| has_lines && ends_where_queue_adds(id))
-    }
-}
-
-/// Whether more entries can simply be cut in behind those that are added after `after`.
-fn can_append_again(document: &Document, collection: Id, after: Option<Id>) -> bool {
-    let (text, element) = (document.text.as_str(), &document[collection]);
-    let Some(last) = after.filter(|after| element.children().last() == Some(after)) else {
-        return false;
-    };
-    let end = document[last].end;
-    match element.form() {
-        Some(Form::Block) => true,
-        Some(Form::Flow) => {
-            let rest = comma_after(text, end).map_or(end, |comma| comma + 1);
-            let commented = closes_line(text, rest) && text[rest..element.end].contains('#');
-            !commented && !matches!(document[document.last_leaf(last)].kind, Kind::Omitted)
-        }
-        _ => false,
     }
 }

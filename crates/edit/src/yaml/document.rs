@@ -202,6 +202,14 @@ impl Document {
         id
     }
 
+    /// Whether there is an alias at or inside `id`.
+    pub(super) fn has_alias(&self, id: Id) -> bool {
+        let first = self.aliases.partition_point(|&alias| alias < id);
+        self.aliases
+            .get(first)
+            .is_some_and(|&alias| alias <= self.last_leaf(id))
+    }
+
     pub(super) fn in_flow(&self, id: Id) -> bool {
         self[id]
             .parent

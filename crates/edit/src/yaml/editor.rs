@@ -100,7 +100,7 @@ impl Editor {
         value: &Value,
         missing: Missing,
     ) -> Result<Vec<Change>, Error> {
-        self.edit(document, |batch| batch.set(path, value, missing))
+        self.edit(document, |batch| batch.set_now(path, value, missing))
     }
 
     /// Has the result of calling [`set`](Self::set) for each edit in order, but makes all of them or
@@ -118,12 +118,11 @@ impl Editor {
         });
         match together {
             // One at a time, either they succeed or the error names the edit at fault.
-            Err(error) if edits.len() > 1 && matches!(error.cause(), Cause::Unverified(_)) => self
-                .edit(document, |batch| {
-                    edits.iter().try_for_each(|(path, value)| {
-                        batch.set(path, value, missing).and_then(|()| batch.flush())
-                    })
-                }),
+            Err(error) if error.is_unverified() => self.edit(document, |batch| {
+                edits
+                    .iter()
+                    .try_for_each(|(path, value)| batch.set_now(path, value, missing))
+            }),
             result => result,
         }
     }

@@ -12,6 +12,7 @@ pub(super) struct Layout {
     line_break: Option<&'static str>,
     map_indent: Option<usize>,
     list_indent: Option<usize>,
+    pub(super) avoids_block_scalars: bool,
 }
 
 impl Layout {
@@ -44,6 +45,7 @@ impl Layout {
             line_break: Some(text.break_at(text.line_end(0))).filter(|found| !found.is_empty()),
             map_indent: commonest(maps),
             list_indent: commonest(lists),
+            avoids_block_scalars: false,
         }
     }
 
@@ -52,6 +54,7 @@ impl Layout {
             line_break: self.line_break.or(other.line_break),
             map_indent: self.map_indent.or(other.map_indent),
             list_indent: self.list_indent.or(other.list_indent),
+            ..self
         }
     }
 

@@ -135,33 +135,39 @@ impl Document {
         members
     }
 
-    /// What a map's merges offer besides the keys in `taken`. Within one `<<` the first map wins,
-    /// and of several `<<` the last.
-    pub(super) fn inherited<'a>(&'a self, map: Id, mut taken: HashSet<&'a str>) -> Vec<Member<'a>> {
+    /// The maps that `map` merges, strongest first, each with the alias that brings it in. Within one
+    /// `<<` the first map wins, and of several `<<` the last.
+    pub(super) fn merged_maps(&self, map: Id) -> impl Iterator<Item = (Id, Option<Id>)> {
         let as_alias = |id: Id| (self.referent(id) != id).then_some(id);
-        let mut inherited = Vec::new();
-        for merge in self[map]
+        let merges = self[map]
             .children()
             .iter()
             .rev()
-            .filter(|&&child| self.is_merge(child))
-        {
+            .filter(|&&child| self.is_merge(child));
+        merges.flat_map(move |merge| {
             let merged = &self[self.referent(*merge)];
             let sources = if merged.is_map() {
                 std::slice::from_ref(merge)
             } else {
                 merged.children()
             };
-            for &source in sources {
-                let lender = as_alias(source).or(as_alias(*merge));
-                let mut offered = self.members(self.referent(source));
-                offered.retain(|member| !taken.contains(member.key));
-                taken.extend(offered.iter().map(|member| member.key));
-                inherited.extend(offered.into_iter().map(|member| Member {
-                    lender: lender.or(member.lender),
-                    ..member
-                }));
-            }
+            sources
+                .iter()
+                .map(move |&source| (self.referent(source), as_alias(source).or(as_alias(*merge))))
+        })
+    }
+
+    /// What a map's merges offer besides the keys in `taken`.
+    pub(super) fn inherited<'a>(&'a self, map: Id, mut taken: HashSet<&'a str>) -> Vec<Member<'a>> {
+        let mut inherited = Vec::new();
+        for (source, alias) in self.merged_maps(map) {
+            let mut offered = self.members(source);
+            offered.retain(|member| !taken.contains(member.key));
+            taken.extend(offered.iter().map(|member| member.key));
+            inherited.extend(offered.into_iter().map(|member| Member {
+                lender: alias.or(member.lender),
+                ..member
+            }));
         }
         inherited
     }

@@ -14,6 +14,7 @@ mod layout;
 mod meaning;
 mod parse;
 mod plan;
+mod queue;
 mod quote;
 mod remove;
 mod replace;

@@ -22,6 +22,8 @@ pub(super) struct Plan {
     pub(super) removed: HashSet<Id>,
     /// By collection, then by the value that they follow.
     pub(super) added: HashMap<Id, BTreeMap<Option<Id>, Vec<Addition>>>,
+    /// What a collection that is edited in parts must expand to, where aliases make that uncertain.
+    pub(super) expected: HashMap<Id, Value>,
     pub(super) cuts: Vec<Cut>,
     pub(super) changes: Vec<Change>,
 }
@@ -32,6 +34,8 @@ pub(super) struct Planner<'a> {
     /// The offset of the document in the file.
     pub(super) shift: usize,
     pub(super) plan: Plan,
+    /// The values that have changed so far, and with them any aliases of theirs.
+    pub(super) assigned: HashMap<Id, Value>,
 }
 
 impl<'a> Planner<'a> {
@@ -152,13 +156,18 @@ impl<'a> Planner<'a> {
         let value = self.settle(value, Some(found.id))?;
         // A plain `yes` is not yet the string "yes" to every reader, so it gets its quotes.
         let disputed = document.is_disputed(document.referent(found.id));
-        if !disputed && value.is_held_by(&document.node(found.id, 0)) {
+        if !disputed && self.holds(found.id, &value) {
             return Ok(());
         }
         self.begin(found.path.clone(), Some(found.id), Some(value.clone()));
         match (found.access, found.path.segments.last()) {
             (Access::Direct, _) if disputed => self.replace(found.id, value),
-            (Access::Direct, _) => self.assign(found.id, &value),
+            (Access::Direct, _) => {
+                self.assign(found.id, &value);
+                if document.has_alias(found.id) {
+                    self.plan.expected.insert(found.id, value);
+                }
+            }
             (Access::Inherited { map, .. }, Some(Segment::Key(key))) => {
                 self.append(map, Some(key.clone()), value)
             }

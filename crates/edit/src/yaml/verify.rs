@@ -49,6 +49,14 @@ impl Check<'_> {
         if anchor.is_some() {
             self.anchors.insert(before, after);
         }
+        if self
+            .plan
+            .expected
+            .get(&before)
+            .is_some_and(|value| !value.is_held_by(&new.node(after, 0)))
+        {
+            return false;
+        }
         if let Some(value) = replacement {
             return self.is_written(after, value);
         }

@@ -102,6 +102,7 @@ impl Writer {
                 indent >= self.least_block_indent && !(self.unterminated && text.ends_with('\n'));
             if wanted
                 && safe
+                && !self.layout.avoids_block_scalars
                 && let Some(block) = quote::block(text, preferred == ScalarKind::Folded, indent)
             {
                 return block;

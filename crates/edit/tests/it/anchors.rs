@@ -1,6 +1,6 @@
 use towpath_edit::Missing;
 
-use crate::support::{delete, set, value};
+use crate::support::{check_sets, delete, set, value};
 
 const FLEET: &str = "\
 day: &hull
@@ -124,5 +124,36 @@ fn an_anchor_in_use_is_not_dropped() {
             Missing::Refuse
         )
         .is_err()
+    );
+}
+
+#[test]
+fn in_a_structure_an_alias_stays_only_if_it_will_be_right() {
+    let merged = "a: &x {k: 1}\nb:\n  <<: *x\n";
+    check_sets(
+        Missing::Refuse,
+        &[
+            ("a: &x 1\nb: *x\n", ".", "{b: 2, a: 2}", "a: &x 2\nb: *x\n"),
+            ("a: &x 1\nb: *x\n", ".", "{a: 2, b: 1}", "a: &x 2\nb: 1\n"),
+            ("[&x 1, [*x]]", ".", "[2, [1]]", "[&x 2, [1]]"),
+            (
+                merged,
+                ".",
+                "{a: {k: 2}, b: {k: 2}}",
+                "a: &x {k: 2}\nb:\n  <<: *x\n",
+            ),
+            (
+                merged,
+                ".",
+                "{a: {k: 2}, b: {k: 1}}",
+                "a: &x {k: 2}\nb:\n  <<: *x\n  k: 1\n",
+            ),
+            (
+                merged,
+                ".",
+                "{a: {k: 1, l: 1}, b: {k: 1}}",
+                "a: &x {k: 1, l: 1}\nb:\n  k: 1\n",
+            ),
+        ],
     );
 }

@@ -15,7 +15,7 @@ fn later_edits_see_earlier_ones() {
         (
             "l: [{id: a, v: 1}]\n",
             vec![("l.0.id", "b"), ("l[id=b].v", "2")],
-            "l: [{n: b, v: 2}]\n",
+            "l: [{id: b, v: 2}]\n",
         ),
         (
             "l: [x]\n",

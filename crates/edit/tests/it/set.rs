@@ -185,6 +185,12 @@ fn block_scalars_keep_their_style_and_comment() {
         ),
         // A block scalar would swallow the comment, or lack its last line break.
         ("a: x\n  # c\n", "a", r#""p\nq""#, "a: \"p\\nq\"\n  # c\n"),
+        (
+            "a: x\nb: 1\n  # c\n",
+            ".",
+            r#"{a: "p\n"}"#,
+            "a: \"p\\n\"\n  # c\n",
+        ),
         ("a: x", "a", r#""p\n""#, "a: \"p\\n\""),
     ]);
 }
