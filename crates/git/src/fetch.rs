@@ -101,6 +101,7 @@ impl Mirror {
                 let lock = self.lock()?;
                 self.fetch(&lock, ids, depth)
             })?;
+            self.settle()?;
             if found()? || depth == Depth::ALL || !self.is_shallow()? {
                 return Ok(());
             }

@@ -9,6 +9,8 @@ use crate::listing::branch_ref;
 use crate::program::{printable, said};
 use crate::{Error, Mirror, ObjectId, Revision};
 
+const LONGEST_LINE: usize = 100;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Push {
     pub commit: ObjectId,
@@ -27,18 +29,55 @@ pub enum Pushed {
     Lost { tip: Option<ObjectId> },
 }
 
+/// Whether git is told that the mirror is shallow.
+///
+/// If it is, git reads every tree in which the remote's branches differ: 2,540 objects instead of 19
+/// with 10,000 files and 20 branches. If it is not, git fails should it walk as far as the boundary,
+/// which skewed commit dates can make it do even for a push that builds on the tip.
+#[derive(Clone, Copy, PartialEq)]
+enum Boundary {
+    Hidden,
+    Shown,
+}
+
 impl Mirror {
     /// Safe to repeat: a push that has already landed says so.
     pub fn push(&self, push: &Push) -> Result<Pushed, Error> {
         let name = branch_ref(&push.branch)?;
-        let commit = self.commit(push.commit)?;
+        self.pin(self.commit(push.commit)?.id)?;
+        if self.is_shallow()? && self.builds_on_expected(push)? {
+            match self.attempt(push, &name, Boundary::Hidden) {
+                Err(Error::Remote { hint: None, .. }) => {}
+                result => return result,
+            }
+        }
         self.settle()?;
-        self.pin(commit.id)?;
+        self.attempt(push, &name, Boundary::Shown)
+    }
 
+    /// Whether all that the push sends is a short straight line on top of the expected tip.
+    fn builds_on_expected(&self, push: &Push) -> Result<bool, Error> {
+        let mut id = push.commit;
+        for _ in 0..LONGEST_LINE {
+            let parents = self.find_commit(id)?.map(|commit| commit.parents);
+            match parents.as_deref() {
+                Some(&[parent]) if Some(parent) == push.expected => return Ok(true),
+                Some(&[parent]) => id = parent,
+                _ => break,
+            }
+        }
+        Ok(false)
+    }
+
+    fn attempt(&self, push: &Push, name: &str, boundary: Boundary) -> Result<Pushed, Error> {
         let expected = push.expected.map(|id| id.to_string()).unwrap_or_default();
         let mut git = self.git();
+        if boundary == Boundary::Hidden {
+            git.env("GIT_SHALLOW_FILE", "");
+        }
         git.config("push.pushOption", "")
             .config("push.negotiate", "false")
+            .config("pack.useSparse", "true")
             .args(&[
                 "push",
                 "--porcelain",
@@ -46,13 +85,9 @@ impl Mirror {
                 "--no-follow-tags",
                 "--no-signed",
             ])
-            .args(&[
-                "--recurse-submodules=no",
-                "--no-force-if-includes",
-                "--no-thin",
-            ])
+            .args(&["--recurse-submodules=no", "--no-force-if-includes"])
             .args(&[&format!("--force-with-lease={name}:{expected}")])
-            .args(&["--", self.url(), &format!("{}:{name}", commit.id)]);
+            .args(&["--", self.url(), &format!("{}:{name}", push.commit)]);
 
         let failure = match self.talk("push to", &mut git) {
             Ok(output) if output.status.success() => {

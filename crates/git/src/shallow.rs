@@ -31,7 +31,7 @@ impl Mirror {
         Ok(lock)
     }
 
-    /// Makes sure that git can walk every commit that is here.
+    /// Waits for a fetch in progress, or repairs one that died, so that the file can be trusted.
     pub(crate) fn settle(&self) -> Result<(), Error> {
         if self.directory().path().join(FETCHING).exists() {
             self.lock()?;
@@ -64,7 +64,6 @@ impl Mirror {
     }
 
     pub(crate) fn is_shallow(&self) -> Result<bool, Error> {
-        self.settle()?;
         Ok(!self.directory().read(SHALLOW)?.is_empty())
     }
 

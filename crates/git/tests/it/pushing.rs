@@ -1,8 +1,8 @@
-use std::thread;
+use std::{fs, thread};
 
 use towpath_git::{Error, Push, Pushed};
 
-use crate::support::{Cache, User, World, candidate, id, land, tip, write_script};
+use crate::support::{Cache, User, World, candidate, id, land, new_commit, tip, write_script};
 
 #[test]
 fn a_branch_is_created_advanced_and_rewritten_only_as_expected() {
@@ -30,19 +30,69 @@ fn a_branch_is_created_advanced_and_rewritten_only_as_expected() {
 
 #[test]
 fn a_shallow_mirror_pushes_to_old_and_new_branches() {
+    for local in [false, true] {
+        let world = World::new();
+        let mirror = world
+            .cache
+            .open(&if local { world.repo.url() } else { world.url() });
+        world.line(120);
+        let base = land(&mirror, "a");
+        // The remote's only tip is now one that the mirror has never seen.
+        world.commit("theirs");
+        let push = Push {
+            branch: "new".into(),
+            expected: None,
+            ..candidate(&mirror, Some(base), "b")
+        };
+        assert_eq!(mirror.push(&push).unwrap(), Pushed::Landed);
+        assert_eq!(world.on_remote(&["rev-list", "--count", "new"]), "122");
+        world.on_remote(&["fsck", "--strict"]);
+    }
+}
+
+#[test]
+fn a_clock_that_is_behind_the_whole_history_can_still_push() {
     let world = World::new();
     world.line(120);
-    let base = land(&world.mirror, "a");
-    // The remote's only tip is now one that the mirror has never seen.
-    world.commit("theirs");
-    let push = Push {
-        branch: "new".into(),
-        expected: None,
-        ..candidate(&world.mirror, Some(base), "b")
-    };
-    assert_eq!(world.mirror.push(&push).unwrap(), Pushed::Landed);
-    assert_eq!(world.on_remote(&["rev-list", "--count", "new"]), "122");
-    world.on_remote(&["fsck", "--strict"]);
+    let push = candidate(&world.mirror, tip(&world.mirror, "main"), "ours");
+    let mut early = new_commit(
+        world.mirror.commit(push.commit).unwrap().tree,
+        push.expected,
+        "early",
+    );
+    early.committer.time = jiff::Timestamp::UNIX_EPOCH;
+    let commit = world.mirror.write_commit(&early).unwrap();
+    assert_eq!(
+        world.mirror.push(&Push { commit, ..push }).unwrap(),
+        Pushed::Landed
+    );
+    assert_eq!(id(&world.repo.tip("main")), commit);
+}
+
+#[test]
+fn a_push_reads_no_trees_beside_the_change() {
+    if let Some(url) = User::url() {
+        let cache = Cache::new();
+        let mirror = cache.open(&url);
+        let push = candidate(&mirror, tip(&mirror, "main"), "ours");
+        fs::write("reads", "").unwrap();
+        assert_eq!(mirror.push(&push).unwrap(), Pushed::Landed);
+        let reads = fs::read_to_string("reads").unwrap().lines().count();
+        return assert!((1..50).contains(&reads), "{reads} objects read");
+    }
+    let world = World::new();
+    world.line(60);
+    for message in ["old", "new"] {
+        world.on_remote(&["branch", message, "main"]);
+        let paths = Vec::from_iter((0..100).map(|at| (format!("{at}/{at}"), message)));
+        world.repo.commit(
+            message,
+            &Vec::from_iter(paths.iter().map(|(path, text)| (&**path, *text))),
+        );
+    }
+    let mut user = User::new("pushing::a_push_reads_no_trees_beside_the_change", "");
+    let trace = user.home().join("reads");
+    user.env("GIT_TRACE_PACK_ACCESS", trace).run(&world.url());
 }
 
 #[test]
