@@ -1,0 +1,170 @@
+//! Times a one-value promotion against a script that does the same, and against git's floor.
+//!
+//! The contenders take turns within one run, so that they meet the same machine, and only their
+//! ratios are judged. Each has its own copy of the repository, and every commit is checked.
+
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
+mod contenders;
+mod repository;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use towpath_testkit::git_http::GitHttp;
+use towpath_testkit::tools;
+
+use contenders::{Floor, Script, Towpath};
+use repository::{COMMITS, FILES, Repository};
+
+const ROUNDS: usize = 15;
+const MEMORY_ROUNDS: usize = 3;
+const LEAST_SPEEDUP: f64 = 6.0;
+const MOST_MEGABYTES: f64 = 60.0;
+
+pub(crate) fn run() -> Result<()> {
+    measure(&build()?)
+}
+
+fn build() -> Result<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["build", "--release", "--package", "towpath"])
+        .current_dir(&root)
+        .status()?;
+    ensure!(status.success(), "the release build failed");
+    // This program is in the `debug` folder of whichever target directory is in use.
+    let this = env::current_exe()?;
+    let target = this.ancestors().nth(2).context("no target directory")?;
+    Ok(target.join("release/towpath"))
+}
+
+fn measure(binary: &Path) -> Result<()> {
+    for (program, sign, name) in [
+        ("yq", "mikefarah", "Mike Farah's yq"),
+        ("time", "GNU", "GNU time"),
+    ] {
+        let version = stdout(
+            Command::new(program)
+                .env("PATH", tools::path_env())
+                .arg("--version"),
+        );
+        ensure!(
+            version.is_ok_and(|text| text.contains(sign)),
+            "the benchmark needs {name} on PATH"
+        );
+    }
+    let scratch = TempDir::with_prefix("towpath-bench-")?;
+    let root = scratch.path();
+    eprintln!("generating {FILES} files and {COMMITS} commits");
+    let origin = repository::generate(root)?;
+    let server = GitHttp::serve(root);
+    let copy = |name| Repository::copy(&origin, name, &server);
+    let towpath = Towpath::new(binary, root, copy("towpath.git")?, ROUNDS + MEMORY_ROUNDS)?;
+    let script = Script::new(root, copy("script.git")?);
+    let floor = Floor::new(root, copy("floor.git")?)?;
+
+    // Round 0 warms the mirror and the page cache.
+    let mut rounds = Vec::new();
+    for round in 0..=ROUNDS {
+        rounds.push([
+            towpath.time(round)?,
+            script.time(round)?,
+            floor.time(round)?,
+        ]);
+    }
+    let cold = rounds.remove(0)[0];
+    let [ours, script, floor] =
+        [0, 1, 2].map(|contender| Spread::of(rounds.iter().map(|round| round[contender])));
+    let mut megabytes: f64 = 0.0;
+    for round in ROUNDS + 1..=ROUNDS + MEMORY_ROUNDS {
+        megabytes = megabytes.max(towpath.peak_megabytes(round)?);
+    }
+
+    let speedup = script.median / ours.median;
+    println!("{FILES} files, {COMMITS} commits, git http-backend on loopback, {ROUNDS} rounds");
+    println!("{}\n", machine()?);
+    println!(
+        "{:<36}{:>8}{:>8}{:>8}",
+        "milliseconds", "median", "least", "most"
+    );
+    ours.print("towpath promote, warm mirror");
+    script.print("clone --depth 1, yq, commit, push");
+    floor.print("ls-remote, push of a ready commit");
+    println!(
+        "\n{speedup:.1} times as fast as the script, in {:.2} times the floor",
+        ours.median / floor.median
+    );
+    println!(
+        "the first promotion, with no mirror, took {} ms",
+        cold.as_millis()
+    );
+    println!(
+        "peak memory {megabytes:.1} MB: the largest resident set of towpath or any one git process it ran"
+    );
+    ensure!(
+        speedup >= LEAST_SPEEDUP,
+        "towpath must be at least {LEAST_SPEEDUP} times as fast as the script"
+    );
+    ensure!(
+        megabytes <= MOST_MEGABYTES,
+        "towpath must stay under {MOST_MEGABYTES} MB"
+    );
+    Ok(())
+}
+
+/// In milliseconds.
+struct Spread {
+    median: f64,
+    least: f64,
+    most: f64,
+}
+
+impl Spread {
+    fn of(times: impl Iterator<Item = Duration>) -> Self {
+        let mut times: Vec<_> = times.map(|time| time.as_secs_f64() * 1000.0).collect();
+        times.sort_by(f64::total_cmp);
+        Self {
+            median: times[times.len() / 2],
+            least: times[0],
+            most: times[times.len() - 1],
+        }
+    }
+
+    fn print(&self, name: &str) {
+        let Self {
+            median,
+            least,
+            most,
+        } = self;
+        println!("{name:<36}{median:>8.0}{least:>8.0}{most:>8.0}");
+    }
+}
+
+fn machine() -> Result<String> {
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = info
+        .lines()
+        .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    Ok(format!(
+        "{}, {} cores, {}, {}",
+        model.map_or(env::consts::ARCH, |(_, model)| model),
+        thread::available_parallelism()?,
+        env::consts::OS,
+        stdout(Command::new("git").arg("version"))?,
+    ))
+}
+
+/// Runs `command`, which has to succeed.
+fn stdout(command: &mut Command) -> Result<String> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {command:?}"))?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed:\n{stderr}");
+    Ok(String::from_utf8(output.stdout)?.trim_end().to_owned())
+}

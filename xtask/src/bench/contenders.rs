@@ -1,0 +1,219 @@
+//! Three ways to ship one image tag. Only the shipping is timed, never set-up or checks.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use towpath_testkit::repo::hermetic_git;
+use towpath_testkit::tools;
+
+use super::repository::{Repository, TARGET, git, with_tag};
+use super::stdout;
+
+const IMAGE: &str = "registry.example/team-00/service-000";
+
+const SCRIPT: &str = r#"set -e
+git clone --quiet --depth 1 "$URL" .
+yq -i '.image.tag = strenv(TAG)' "$FILE"
+git commit --quiet -m "Release $TAG" "$FILE"
+git push --quiet origin main
+"#;
+
+fn tag(round: usize) -> String {
+    format!("2.0.{round}")
+}
+
+/// A command in the environment that every contender gets.
+fn command(program: impl AsRef<OsStr>, directory: &Path) -> Command {
+    let git = hermetic_git();
+    let mut command = Command::new(program);
+    command
+        .current_dir(directory)
+        .env_clear()
+        .envs(
+            git.get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        )
+        .env("PATH", tools::path_env())
+        .env("HOME", directory);
+    command
+}
+
+fn timed(command: &mut Command) -> Result<Duration> {
+    let start = Instant::now();
+    stdout(command)?;
+    Ok(start.elapsed())
+}
+
+pub(super) struct Towpath {
+    binary: PathBuf,
+    home: PathBuf,
+    repository: Repository,
+}
+
+impl Towpath {
+    pub(super) fn new(
+        binary: &Path,
+        root: &Path,
+        repository: Repository,
+        last_round: usize,
+    ) -> Result<Self> {
+        let home = root.join("towpath");
+        fs::create_dir(&home)?;
+        fs::write(
+            home.join("towpath.yaml"),
+            manifests(&repository.url, last_round),
+        )?;
+        let binary = binary.to_owned();
+        Ok(Self {
+            binary,
+            home,
+            repository,
+        })
+    }
+
+    pub(super) fn time(&self, round: usize) -> Result<Duration> {
+        self.promote(command(&self.binary, &self.home), round)
+    }
+
+    pub(super) fn peak_megabytes(&self, round: usize) -> Result<f64> {
+        let mut time = command("time", &self.home);
+        time.args(["--format=%M", "--output=peak"])
+            .arg(&self.binary);
+        self.promote(time, round)?;
+        let kibibytes: f64 = fs::read_to_string(self.home.join("peak"))?.trim().parse()?;
+        Ok(kibibytes * 1024.0 / 1e6)
+    }
+
+    fn promote(&self, mut command: Command, round: usize) -> Result<Duration> {
+        command
+            .env("XDG_CACHE_HOME", self.home.join("cache"))
+            .args([
+                "promote",
+                "dev",
+                "--freight",
+                &format!("release-{round}"),
+                "--yes",
+            ])
+            .args(["-f", "towpath.yaml", "--state", "state"]);
+        self.repository
+            .expect_release(&tag(round), || timed(&mut command))
+    }
+}
+
+fn manifests(url: &str, last_round: usize) -> String {
+    let mut text = format!(
+        r#"apiVersion: towpath.dev/v1alpha1
+kind: Warehouse
+metadata: {{name: app}}
+spec:
+  freightCreationPolicy: Manual
+  subscriptions:
+    - image: {{repoURL: {IMAGE}}}
+---
+apiVersion: towpath.dev/v1alpha1
+kind: Stage
+metadata: {{name: dev}}
+spec:
+  requestedFreight:
+    - origin: {{kind: Warehouse, name: app}}
+      sources: {{direct: true}}
+  promotionTemplate:
+    spec:
+      steps:
+        - uses: git-clone
+          config:
+            repoURL: {url}
+            checkout:
+              - {{branch: main, path: ./repo}}
+        - uses: yaml-update
+          config:
+            path: ./repo/{TARGET}
+            updates:
+              - key: image.tag
+                value: ${{{{ imageFrom("{IMAGE}").Tag }}}}
+        - uses: git-commit
+          config:
+            path: ./repo
+            message: Release ${{{{ imageFrom("{IMAGE}").Tag }}}}
+        - uses: git-push
+          config:
+            path: ./repo
+"#
+    );
+    for round in 0..=last_round {
+        let tag = tag(round);
+        text += &format!(
+            "---
+apiVersion: towpath.dev/v1alpha1
+kind: Freight
+metadata: {{name: release-{round}}}
+alias: release-{round}
+origin: {{kind: Warehouse, name: app}}
+images:
+  - {{repoURL: {IMAGE}, tag: {tag}}}
+"
+        );
+    }
+    text
+}
+
+/// What a CI job does, with the cheapest clone that has the files.
+pub(super) struct Script {
+    clone: PathBuf,
+    repository: Repository,
+}
+
+impl Script {
+    pub(super) fn new(root: &Path, repository: Repository) -> Self {
+        let clone = root.join("script");
+        Self { clone, repository }
+    }
+
+    pub(super) fn time(&self, round: usize) -> Result<Duration> {
+        fs::create_dir(&self.clone)?;
+        let tag = tag(round);
+        let mut script = command("sh", &self.clone);
+        script.args(["-c", SCRIPT]).envs([
+            ("URL", &*self.repository.url),
+            ("TAG", &tag),
+            ("FILE", TARGET),
+        ]);
+        let time = self
+            .repository
+            .expect_release(&tag, || timed(&mut script))?;
+        fs::remove_dir_all(&self.clone)?;
+        Ok(time)
+    }
+}
+
+/// The least that anything built on git does: learn the tip, and push.
+pub(super) struct Floor {
+    clone: PathBuf,
+    repository: Repository,
+}
+
+impl Floor {
+    pub(super) fn new(root: &Path, repository: Repository) -> Result<Self> {
+        git(root, &["clone", &repository.url, "floor"])?;
+        let clone = root.join("floor");
+        Ok(Self { clone, repository })
+    }
+
+    pub(super) fn time(&self, round: usize) -> Result<Duration> {
+        let (file, tag) = (self.clone.join(TARGET), tag(round));
+        fs::write(&file, with_tag(&fs::read_to_string(&file)?, &tag))?;
+        git(
+            &self.clone,
+            &["commit", "-m", &format!("Release {tag}"), TARGET],
+        )?;
+        let step = |args: [&str; 3]| timed(command("git", &self.clone).args(args));
+        self.repository.expect_release(&tag, || {
+            Ok(step(["ls-remote", "origin", "refs/heads/main"])?
+                + step(["push", "origin", "main"])?)
+        })
+    }
+}
