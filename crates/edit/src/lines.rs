@@ -1,5 +1,5 @@
 //! Lines of a text, by byte offset. LF, CRLF and a lone CR each end a line, and a byte order mark
-//! is no part of the line it opens.
+//! at the start of the text is no part of the first.
 
 pub(crate) const BOM: char = '\u{feff}';
 pub(crate) const BLANKS: [char; 2] = [' ', '\t'];
@@ -26,8 +26,10 @@ pub(crate) trait Lines {
 
 impl Lines for str {
     fn line_start(&self, at: usize) -> usize {
-        let start = self[..at].rfind(BREAKS).map_or(0, |found| found + 1);
-        at - self[start..at].trim_start_matches(BOM).len()
+        let first_line = || at - self[..at].trim_start_matches(BOM).len();
+        self[..at]
+            .rfind(BREAKS)
+            .map_or_else(first_line, |found| found + 1)
     }
 
     fn line_end(&self, at: usize) -> usize {
@@ -62,7 +64,7 @@ impl Lines for str {
     }
 
     fn opens_line(&self, at: usize) -> bool {
-        let before = self[..self.skip_blanks_back(at)].trim_end_matches(BOM);
+        let before = self[..self.skip_blanks_back(at)].trim_start_matches(BOM);
         before.is_empty() || before.ends_with(BREAKS)
     }
 

@@ -59,8 +59,8 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// Makes one edit by itself. Its own removals can bring a comment up under a new block scalar,
-    /// which would swallow it, so a second try uses quotes instead.
+    /// Makes one edit by itself. Its own removals can bring a comment or the end of the file up
+    /// to a new block scalar, so a second try uses quotes instead.
     pub(super) fn set_now(
         &mut self,
         path: &Path,

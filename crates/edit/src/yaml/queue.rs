@@ -21,10 +21,13 @@ pub(super) struct Queue {
     sealed: HashSet<Id>,
     /// Something changes under an anchor, and so may change wherever there is an alias.
     reaches_aliases: bool,
+    /// It holds an edit that no other may be verified with.
+    stands_alone: bool,
 }
 
 impl Queue {
     pub(super) fn push(&mut self, document: &Document, plan: Plan) {
+        self.stands_alone |= stands_alone(document, &plan);
         let shrunk: Vec<_> = plan
             .removed
             .iter()
@@ -114,48 +117,54 @@ impl Queue {
         })
     }
 
-    /// Whether the queue changes the neighbours that `plan` took its style from. A new entry copies
-    /// the spacing of the one before it, and a block scalar depends on the lines after it.
+    /// Whether `plan` and the queue could change each other's spelling. A new entry is placed
+    /// by the one before it, and a block scalar depends on the lines after it.
     pub(super) fn affects_style(&self, document: &Document, plan: &Plan) -> bool {
-        let has_lines = |value: &Value| {
-            value
-                .find(&|inner| matches!(inner, Value::String(text) if text.contains('\n')))
-                .is_some()
-        };
-        let ends_where_queue_adds = |id: Id| {
-            let ends_together = |&outer: &Id| document[outer].end == document[id].end;
-            document
-                .lineage(id)
-                .skip(1)
-                .take_while(ends_together)
-                .any(|outer| self.plan.added.contains_key(&outer))
-        };
-        let written = plan.replaced.iter().map(|(id, value)| {
-            (
-                *id,
-                has_lines(value) || document[*id].block_scalar().is_some(),
-            )
-        });
-        let added = plan.added.iter().map(|(id, places)| {
-            (
-                *id,
-                places
-                    .values()
-                    .flatten()
-                    .any(|addition| has_lines(&addition.value)),
-            )
-        });
-        let follows_filled_value = |&id: &Id| {
+        if self.plan.changes.is_empty() {
+            return false;
+        }
+        let ending_changes = |&id: &Id| {
             let last = document.last_leaf(id);
-            document.in_flow(last)
-                && matches!(document[last].kind, Kind::Omitted)
-                && self.touched.contains(&last)
+            let omitted = matches!(document[last].kind, Kind::Omitted);
+            let filled = omitted && document.in_flow(last) && self.touched.contains(&last);
+            filled
+                || document
+                    .lineage(last)
+                    .any(|id| self.plan.removed.contains(&id))
         };
-        plan.added.keys().any(follows_filled_value)
-            || written
-                .chain(added)
-                .any(|(id, has_lines)| has_lines && ends_where_queue_adds(id))
+        let ends_where_queue_adds = |&id: &Id| {
+            let outers = document.lineage(id).skip(1);
+            let mut outers = outers.take_while(|&outer| document[outer].end == document[id].end);
+            outers.any(|outer| self.plan.added.contains_key(&outer))
+        };
+        let mut targets = plan.replaced.keys().chain(plan.added.keys());
+        self.stands_alone
+            || stands_alone(document, plan)
+            || plan.added.keys().any(ending_changes)
+            || (may_write_block_scalar(document, plan) && targets.any(ends_where_queue_adds))
     }
+}
+
+/// Only the second parse shows whether a block scalar can stay when the lines after it go.
+fn stands_alone(document: &Document, plan: &Plan) -> bool {
+    !plan.removed.is_empty() && may_write_block_scalar(document, plan)
+}
+
+fn may_write_block_scalar(document: &Document, plan: &Plan) -> bool {
+    let has_lines = |value: &Value| matches!(value, Value::String(text) if text.contains('\n'));
+    let added = plan
+        .added
+        .values()
+        .flat_map(|places| places.values().flatten());
+    let mut values = plan
+        .replaced
+        .values()
+        .chain(added.map(|addition| &addition.value));
+    values.any(|value| value.find(&has_lines).is_some())
+        || plan
+            .replaced
+            .keys()
+            .any(|&id| document[id].block_scalar().is_some())
 }
 
 /// Whether more entries can simply be cut in behind those that are added after `after`.

@@ -117,6 +117,13 @@ impl Check<'_> {
     }
 
     fn is_written(&self, id: Id, value: &Value) -> bool {
+        // Readers disagree on whether a block scalar gets a line break that the file does not have.
+        let last = self.new.last_leaf(id);
+        let unterminated =
+            self.new[last].block_scalar().is_some() && self.new[last].end == self.new.text.len();
+        if unterminated && self.new.value(last).ends_with('\n') {
+            return false;
+        }
         self.new.referent(id) == id
             && !self.new.is_merge(id)
             && value.is_held_by(&self.new.node(id, 0))

@@ -37,6 +37,11 @@ fn scalars_follow_the_core_schema() {
 }
 
 #[test]
+fn a_byte_order_mark_in_a_block_scalar_is_text() {
+    assert_eq!(json("|\n\u{feff}\n"), [json!("\u{feff}\n")]);
+}
+
+#[test]
 fn merges_yield_to_own_keys_and_to_earlier_maps() {
     let text = "a: &a {x: 1, y: 1}\nb: &b {<<: *a, y: 2, z: 2}\nc: {z: 3, <<: [{x: 0}, *b]}\nd: {'<<': *a, e: {<<: 1}}\n";
     let read = &json(text)[0];

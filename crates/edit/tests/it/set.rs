@@ -191,6 +191,7 @@ fn block_scalars_keep_their_style_and_comment() {
             r#"{a: "p\n"}"#,
             "a: \"p\\n\"\n  # c\n",
         ),
+        ("a: x\nb: 1", ".", r#"{a: "p\n"}"#, "a: \"p\\n\""),
         ("a: x", "a", r#""p\n""#, "a: \"p\\n\""),
     ]);
 }
