@@ -27,15 +27,27 @@ use std::ops::Range;
 pub use editor::Editor;
 
 use crate::resolve::Tree;
-use crate::{Error, Node};
+use crate::{Data, Error, Node};
 
 /// One node for each document, typed by the YAML 1.2 core schema. Aliases and `<<` merges are
 /// expanded, and duplicate keys are kept in order.
 pub fn read(text: &str) -> Result<Vec<Node>, Error> {
-    let mut nodes = Vec::new();
+    let (mut nodes, mut aliased) = (Vec::new(), Vec::new());
     parse::each_document(text, |start, document| {
-        nodes.push(document.node(document.root(), start))
+        if document.aliases.is_empty() {
+            nodes.push(document.node(document.root(), start));
+        } else {
+            aliased.push((nodes.len(), start, document));
+            nodes.push(Node {
+                at: start,
+                data: Data::Null,
+            });
+        }
     })?;
+    // Aliases expand only once the whole text is known to be within the limit, so a refusal is quick.
+    for (index, start, document) in aliased {
+        nodes[index] = document.node(document.root(), start);
+    }
     Ok(nodes)
 }
 
