@@ -1,0 +1,103 @@
+//! When a Warehouse is due for discovery, and whether that makes Freight.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use towpath_expr::{Expression, Host, Value};
+
+use crate::{
+    ARTIFACT_FUNCTIONS, Discovered, FreightCreationPolicy, FreightSpec, Warehouse, WarehouseStatus,
+    call_artifact_function,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "reason")]
+pub enum NoFreight {
+    #[error("its freightCreationPolicy is Manual")]
+    Manual,
+    #[error("{subscription} has no eligible version")]
+    NoVersion { subscription: String },
+    #[error("its freightCreationCriteria are not met by {versions}")]
+    CriteriaNotMet { versions: String },
+}
+
+/// The Freight of each subscription's best version. The outer error is a fault in the criteria.
+pub fn freight_to_create(
+    warehouse: &Warehouse,
+    discovered: &[Discovered],
+    now: Timestamp,
+) -> Result<Result<FreightSpec, NoFreight>, String> {
+    if warehouse.spec.freight_creation_policy == FreightCreationPolicy::Manual {
+        return Ok(Err(NoFreight::Manual));
+    }
+    if let Some(empty) = discovered.iter().find(|found| found.versions.is_empty()) {
+        return Ok(Err(NoFreight::NoVersion {
+            subscription: empty.subscription.clone(),
+        }));
+    }
+    let best = discovered
+        .iter()
+        .filter_map(|found| found.versions.first().cloned());
+    let freight = FreightSpec::new(warehouse.name(), best);
+    match &warehouse.spec.freight_creation_criteria.expression {
+        Some(criteria)
+            if !holds(
+                criteria,
+                &Criteria {
+                    freight: &freight,
+                    now,
+                },
+            )? =>
+        {
+            Ok(Err(NoFreight::CriteriaNotMet {
+                versions: freight.summary(),
+            }))
+        }
+        _ => Ok(Ok(freight)),
+    }
+}
+
+/// Evaluates a filter, which as in Kargo may answer with `0`, `1` or the text of a boolean.
+pub fn holds(filter: &Expression, host: &dyn Host) -> Result<bool, String> {
+    let answer = filter.evaluate(host).map_err(|error| error.to_string())?;
+    match answer.to_text().to_lowercase().as_str() {
+        "true" | "t" | "1" => Ok(true),
+        "false" | "f" | "0" => Ok(false),
+        _ => Err(format!(
+            "the expression must give true or false, but gave {}",
+            answer.describe()
+        )),
+    }
+}
+
+struct Criteria<'a> {
+    freight: &'a FreightSpec,
+    now: Timestamp,
+}
+
+impl Host for Criteria<'_> {
+    fn variable(&self, _: &str) -> Option<Value> {
+        None
+    }
+
+    fn call(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
+        call_artifact_function(function, args, &[self.freight])
+    }
+
+    fn names(&self) -> Vec<String> {
+        ARTIFACT_FUNCTIONS.map(str::to_owned).to_vec()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.now
+    }
+}
+
+/// With no `interval`, after a failure and after a change to the spec, discovery is always due.
+pub fn is_discovery_due(warehouse: &Warehouse, status: &WarehouseStatus, now: Timestamp) -> bool {
+    let Some((interval, last)) = warehouse.spec.interval.as_ref().zip(status.discovered_at) else {
+        return true;
+    };
+    status.error.is_some()
+        || status.spec_fingerprint != super::fingerprint(&warehouse.spec)
+        || now.duration_since(last).unsigned_abs() >= **interval
+}

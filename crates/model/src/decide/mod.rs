@@ -1,0 +1,33 @@
+//! Every policy decision, as a function from facts and a time to an answer with its reasons.
+//!
+//! Whatever shows a decision and whatever acts on it call the same function.
+
+mod admission;
+mod alias;
+mod assembly;
+mod auto;
+mod credentials;
+mod discovery;
+mod naming;
+mod recipe;
+mod settle;
+mod snapshot;
+mod versions;
+
+pub use admission::*;
+pub use alias::*;
+pub use assembly::*;
+pub use auto::*;
+pub use credentials::*;
+pub use discovery::*;
+pub use naming::*;
+pub use recipe::*;
+pub use settle::*;
+pub use snapshot::*;
+pub use versions::*;
+
+/// A short digest of anything serializable, to notice that it has changed.
+pub fn fingerprint(value: &impl serde::Serialize) -> String {
+    use sha1::{Digest, Sha1};
+    hex::encode(&Sha1::digest(serde_json::to_vec(value).unwrap_or_default())[..8])
+}

@@ -1,0 +1,20 @@
+//! Resources, their loading, and every policy decision as a pure function.
+//!
+//! Nothing here touches a file, a socket or the clock: text and time come in as arguments.
+
+pub mod data;
+pub mod decide;
+pub mod load;
+pub mod url;
+
+mod artifact_functions;
+mod clock;
+mod manifests;
+mod resource;
+mod suggest;
+
+pub use artifact_functions::{ARTIFACT_FUNCTIONS, call_artifact_function};
+pub use clock::Clock;
+pub use manifests::{Manifests, Project, Resources};
+pub use resource::*;
+pub use suggest::did_you_mean;

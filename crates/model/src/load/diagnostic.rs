@@ -1,0 +1,84 @@
+//! What is wrong with a manifest, and where.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::SourceFile;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub file: String,
+    pub line: usize,
+    /// In characters.
+    pub column: usize,
+    /// It names something that the files do not define, which matters only once a run gets there.
+    #[serde(skip)]
+    pub is_reference: bool,
+    /// The line itself, unless it could hold a secret.
+    #[serde(skip)]
+    pub excerpt: Option<String>,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}:{}:{}: {}",
+            self.file, self.line, self.column, self.message
+        )
+    }
+}
+
+/// A file, indexed by line.
+pub(super) struct SourceText<'a> {
+    pub(super) file: &'a SourceFile,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> SourceText<'a> {
+    pub(super) fn new(file: &'a SourceFile) -> Self {
+        let first = if file.text.starts_with('\u{feff}') {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        };
+        let later = file.text.match_indices('\n').map(|(at, _)| at + 1);
+        Self {
+            file,
+            line_starts: std::iter::once(first).chain(later).collect(),
+        }
+    }
+
+    pub(super) fn diagnostic(
+        &self,
+        severity: Severity,
+        offset: usize,
+        message: String,
+    ) -> Diagnostic {
+        let line = self
+            .line_starts
+            .partition_point(|start| *start <= offset)
+            .max(1);
+        let start = self.line_starts[line - 1];
+        let before = self.file.text.get(start..offset).unwrap_or_default();
+        Diagnostic {
+            severity,
+            message,
+            file: self.file.name.clone(),
+            line,
+            column: before.chars().count() + 1,
+            is_reference: false,
+            excerpt: self.file.text[start..].lines().next().map(str::to_owned),
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! One YAML document: what kind it is, and where each of its fields stands.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use towpath_edit::{Data as Read, Node, yaml};
+
+use super::diagnostic::{Diagnostic, Severity, SourceText};
+use crate::data::{self, Data, FieldPath, Problem, Segment};
+use crate::{API_VERSION, KARGO_API_VERSION, did_you_mean};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Project,
+    ProjectConfig,
+    ClusterConfig,
+    Warehouse,
+    Freight,
+    Stage,
+    PromotionTask,
+    ClusterPromotionTask,
+    Secret,
+    ConfigMap,
+}
+
+impl Kind {
+    const ALL: [Self; 10] = [
+        Self::Project,
+        Self::ProjectConfig,
+        Self::ClusterConfig,
+        Self::Warehouse,
+        Self::Freight,
+        Self::Stage,
+        Self::PromotionTask,
+        Self::ClusterPromotionTask,
+        Self::Secret,
+        Self::ConfigMap,
+    ];
+
+    pub(super) fn is_core(self) -> bool {
+        matches!(self, Self::Secret | Self::ConfigMap)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// Manifests written for Kargo are forgiven what its API server would drop.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Kargo,
+    Towpath,
+}
+
+pub(super) struct Document<'a> {
+    text: &'a SourceText<'a>,
+    root: Node,
+    dialect: Dialect,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+}
+
+pub(super) fn read(text: &SourceText<'_>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Node> {
+    let file = text.file;
+    yaml::read(&file.text).unwrap_or_else(|error| {
+        let looks_ours = [API_VERSION, KARGO_API_VERSION, "/cred-type"]
+            .iter()
+            .any(|mark| file.text.contains(mark));
+        let (severity, message) = if file.discovered && !looks_ours {
+            (
+                Severity::Warning,
+                format!("skipped, as it is not valid YAML: {error}"),
+            )
+        } else {
+            (Severity::Error, error.to_string())
+        };
+        let mut diagnostic = text.diagnostic(severity, error.offset().unwrap_or(0), message);
+        diagnostic.excerpt.take_if(|_| file.text.contains("Secret"));
+        diagnostics.push(diagnostic);
+        Vec::new()
+    })
+}
+
+/// The documents of a file that are ours to load, with `List` wrappers taken off.
+pub(super) fn resources<'a>(
+    text: &'a SourceText<'a>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<(Kind, Document<'a>)> {
+    let mut found = Vec::new();
+    for node in read(text, diagnostics).into_iter().flat_map(unwrap_list) {
+        let dialect = match field(&node, "apiVersion") {
+            Some(version) if version.starts_with("towpath.dev") => Dialect::Towpath,
+            _ => Dialect::Kargo,
+        };
+        let document = Document::new(text, node, dialect);
+        match document.kind() {
+            Some(kind) => found.push((kind, document)),
+            None => diagnostics.extend(document.into_diagnostics()),
+        }
+    }
+    found
+}
+
+fn field<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
+    node.get(key)?.as_str()
+}
+
+fn unwrap_list(node: Node) -> Vec<Node> {
+    let is_list = field(&node, "kind").is_some_and(|kind| kind.ends_with("List"));
+    match node.get("items").map(|items| &items.data) {
+        Some(Read::List(items)) if is_list => items.clone(),
+        _ => vec![node],
+    }
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn new(text: &'a SourceText<'a>, root: Node, dialect: Dialect) -> Self {
+        Self {
+            text,
+            root,
+            dialect,
+            diagnostics: RefCell::default(),
+        }
+    }
+
+    fn kind(&self) -> Option<Kind> {
+        let name = field(&self.root, "kind")?;
+        let kind = Kind::ALL.into_iter().find(|kind| kind.to_string() == name);
+        let api_version = field(&self.root, "apiVersion");
+        let group = api_version.and_then(|version| version.split('/').next());
+        match (api_version, group) {
+            (Some("v1"), _) => kind.filter(|kind| kind.is_core()),
+            (Some(API_VERSION | KARGO_API_VERSION), _) => kind.or_else(|| {
+                let hint = did_you_mean(name, Kind::ALL.map(|kind| kind.to_string()));
+                let message = format!("the kind `{name}` is not supported{hint}");
+                self.unknown(&Problem::new(&FieldPath::of("kind"), message));
+                None
+            }),
+            (_, Some("towpath.dev" | "kargo.akuity.io")) => {
+                let message = format!("use `{API_VERSION}` or `{KARGO_API_VERSION}`");
+                self.error(
+                    &FieldPath::of("apiVersion"),
+                    format!("unknown version; {message}"),
+                );
+                None
+            }
+            (None, _) if kind.is_some() => {
+                self.warn(&FieldPath::of("kind"), "skipped, as it has no `apiVersion`");
+                None
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        field(self.root.get("metadata")?, "name")
+    }
+
+    /// The whole document, reporting duplicate keys.
+    pub(super) fn data(&self) -> Data {
+        self.report_duplicates(&self.root, &FieldPath::default());
+        Data::from(&self.root)
+    }
+
+    pub(super) fn part(&self, key: &str) -> Data {
+        self.root.get(key).map(Data::from).unwrap_or_default()
+    }
+
+    fn report_duplicates(&self, node: &Node, path: &FieldPath) {
+        match &node.data {
+            Read::List(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.report_duplicates(item, &path.index(index));
+                }
+            }
+            Read::Map(entries) => {
+                let mut seen = HashSet::new();
+                for entry in entries {
+                    let path = path.key(&entry.key);
+                    if !seen.insert(&entry.key) {
+                        let message = format!("the key `{}` is given twice", entry.key);
+                        self.unknown(&Problem::new(&path, message));
+                    }
+                    self.report_duplicates(&entry.value, &path);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Decodes `data`, which stands at `path`, and reports whatever is wrong with it.
+    pub(super) fn decode<T: DeserializeOwned>(&self, data: &Data, path: &FieldPath) -> Option<T> {
+        let decoded = data::decode(data, path);
+        decoded
+            .unknown_keys
+            .iter()
+            .for_each(|problem| self.unknown(problem));
+        decoded
+            .value
+            .map_err(|problem| self.error(&problem.path, &problem))
+            .ok()
+    }
+
+    pub(super) fn error(&self, path: &FieldPath, message: impl fmt::Display) {
+        self.push(self.diagnostic(Severity::Error, path, message));
+    }
+
+    pub(super) fn warn(&self, path: &FieldPath, message: impl fmt::Display) {
+        self.push(self.diagnostic(Severity::Warning, path, message));
+    }
+
+    /// A key or kind that we do not know, or one given twice.
+    pub(super) fn unknown(&self, problem: &Problem) {
+        match self.dialect {
+            Dialect::Kargo => self.warn(&problem.path, &problem.message),
+            Dialect::Towpath => self.error(&problem.path, &problem.message),
+        }
+    }
+
+    pub(super) fn undefined(&self, path: &FieldPath, message: impl fmt::Display) {
+        let warning = self.diagnostic(Severity::Warning, path, message);
+        self.push(Diagnostic {
+            is_reference: true,
+            ..warning
+        });
+    }
+
+    /// `file:line:column`.
+    pub(super) fn place(&self, path: &FieldPath) -> String {
+        let Diagnostic {
+            file, line, column, ..
+        } = self.diagnostic(Severity::Error, path, "");
+        format!("{file}:{line}:{column}")
+    }
+
+    pub(super) fn has_errors(&self) -> bool {
+        self.diagnostics
+            .borrow()
+            .iter()
+            .any(|found| found.severity == Severity::Error)
+    }
+
+    pub(super) fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.diagnostics.into_inner()
+    }
+
+    fn push(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(diagnostic);
+    }
+
+    fn diagnostic(
+        &self,
+        severity: Severity,
+        path: &FieldPath,
+        text: impl fmt::Display,
+    ) -> Diagnostic {
+        let mut diagnostic = self
+            .text
+            .diagnostic(severity, self.offset(path), text.to_string());
+        diagnostic
+            .excerpt
+            .take_if(|_| field(&self.root, "kind") == Some("Secret"));
+        diagnostic
+    }
+
+    /// Where the field's key stands or, if it was never written, the nearest one around it.
+    fn offset(&self, path: &FieldPath) -> usize {
+        let (mut node, mut offset) = (&self.root, self.root.at);
+        for segment in &path.0 {
+            let next = match (segment, &node.data) {
+                (Segment::Index(index), Read::List(items)) => {
+                    items.get(*index).map(|item| (item, item.at))
+                }
+                (Segment::Key(key), Read::Map(entries)) => (entries.iter())
+                    .rfind(|entry| entry.key == *key)
+                    .map(|entry| (&entry.value, entry.key_at)),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            (node, offset) = next;
+        }
+        offset
+    }
+}

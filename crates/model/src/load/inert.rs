@@ -1,0 +1,92 @@
+//! Fields that Kargo knows and that do nothing here. Each is reported, then dropped.
+
+use super::document::{Document, Kind};
+use super::legacy::each;
+use crate::data::{Data, FieldPath};
+
+const NO_CONTROLLER: &str = "only a controller has shards";
+const NO_SERVER: &str = "only a server receives webhooks";
+const NO_PAGE: &str = "only a web page shows links";
+
+/// The kind, the map that holds the field (`*` is each item of a list), the field, and why.
+const INERT: &[(Kind, &str, &str, &str)] = &[
+    (Kind::Stage, "spec", "shard", NO_CONTROLLER),
+    (Kind::Warehouse, "spec", "shard", NO_CONTROLLER),
+    (
+        Kind::Warehouse,
+        "spec.subscriptions.*.git",
+        "blobless",
+        "a shared mirror replaces clones",
+    ),
+    (
+        Kind::Warehouse,
+        "spec.subscriptions.*.image",
+        "gitRepoURL",
+        NO_PAGE,
+    ),
+    (Kind::ProjectConfig, "spec", "webhookReceivers", NO_SERVER),
+    (Kind::ProjectConfig, "spec", "freightLinks", NO_PAGE),
+    (Kind::ProjectConfig, "spec", "stageLinks", NO_PAGE),
+    (
+        Kind::ProjectConfig,
+        "spec.promotionPolicies.*",
+        "autoRollback",
+        "nothing is rolled back",
+    ),
+    (Kind::ClusterConfig, "spec", "webhookReceivers", NO_SERVER),
+    (Kind::ClusterConfig, "spec", "freightLinks", NO_PAGE),
+    (Kind::ClusterConfig, "spec", "stageLinks", NO_PAGE),
+    (
+        Kind::ClusterConfig,
+        "spec.gitClient",
+        "signingKeySecret",
+        "commits are not signed",
+    ),
+    (
+        Kind::Freight,
+        "",
+        "artifacts",
+        "Freight holds only commits, images and charts",
+    ),
+    (
+        Kind::Freight,
+        "",
+        "status",
+        "use `towpath adopt` to record where Freight runs",
+    ),
+    (
+        Kind::ConfigMap,
+        "",
+        "binaryData",
+        "expressions read only `data`",
+    ),
+];
+
+pub(super) fn remove(kind: Kind, data: &mut Data, document: &Document<'_>) {
+    for (_, parent, key, reason) in INERT.iter().filter(|row| row.0 == kind) {
+        each(data, parent, &mut |map, path| {
+            if map
+                .shift_remove(*key)
+                .is_some_and(|value| !value.is_empty())
+            {
+                document.warn(&path.key(key), format!("`{key}` has no effect: {reason}"));
+            }
+        });
+    }
+    if kind.is_core() {
+        // These speak to the API server, not about the data.
+        each(data, "", &mut |map, _| {
+            map.retain(|key, _| key != "type" && key != "immutable")
+        });
+    }
+    if data
+        .get("spec")
+        .and_then(|spec| spec.get("promotionWindows"))
+        .is_some_and(|w| !w.is_empty())
+    {
+        document.warn(
+            &FieldPath::of("spec.promotionWindows"),
+            "promotion windows are not supported, so the Stages that they select stay shut",
+        );
+    }
+}

@@ -1,0 +1,238 @@
+//! Decodes each kind of resource and files it under its project.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+
+use super::document::{Document, Kind};
+use super::{StepCatalog, checks, inert, legacy, steps};
+use crate::data::{self, Data, FieldPath};
+use crate::{
+    Declared, FreightSpec, Manifests, Meta, Project, ProjectConfigSpec, Recipe, Resources, Secret,
+    StageSpec,
+};
+
+/// Secrets and ConfigMaps here serve every project.
+const SHARED_NAMESPACES: [&str; 2] = ["towpath-shared-resources", "kargo-shared-resources"];
+
+/// What Kubernetes adds to an object, and so what a manifest exported from a cluster carries.
+const CLUSTER_METADATA: [&str; 9] = [
+    "creationTimestamp",
+    "deletionTimestamp",
+    "finalizers",
+    "generation",
+    "managedFields",
+    "ownerReferences",
+    "resourceVersion",
+    "selfLink",
+    "uid",
+];
+
+pub(super) fn metadata(kind: Kind, document: &Document<'_>, project: &str) -> Option<Meta> {
+    let mut data = match document.part("metadata") {
+        Data::Null => Data::Map(Default::default()),
+        data => data,
+    };
+    if let Some(map) = data.as_map_mut() {
+        map.retain(|key, _| !CLUSTER_METADATA.contains(&key.as_str()));
+        if kind == Kind::Freight {
+            map.entry("name".to_owned())
+                .or_insert(Data::String(String::new()));
+        }
+    }
+    let mut metadata: Meta = document.decode(&data, &FieldPath::of("metadata"))?;
+    metadata.namespace = match kind {
+        Kind::Project => metadata.name.clone(),
+        Kind::ClusterConfig | Kind::ClusterPromotionTask => String::new(),
+        _ if metadata.namespace.is_empty() => project.to_owned(),
+        _ => metadata.namespace,
+    };
+    (kind.is_core() || checks::names(kind, &metadata, document)).then_some(metadata)
+}
+
+/// Two resources with the same identity are one thing defined twice.
+pub(super) fn identity(
+    kind: Kind,
+    metadata: &Meta,
+    document: &Document<'_>,
+) -> (Kind, String, String) {
+    let name = match kind {
+        Kind::ProjectConfig => metadata.namespace.clone(),
+        Kind::ClusterConfig => "cluster".to_owned(),
+        Kind::Freight => match alias(metadata, &document.part("alias")) {
+            Some(alias) => alias,
+            None => document.place(&FieldPath::default()),
+        },
+        _ => metadata.name.clone(),
+    };
+    (kind, metadata.namespace.clone(), name)
+}
+
+pub(super) fn add(
+    kind: Kind,
+    metadata: Meta,
+    document: &Document<'_>,
+    catalog: &dyn StepCatalog,
+    manifests: &mut Manifests,
+) -> Option<()> {
+    let mut body = document.data();
+    inert::remove(kind, &mut body, document);
+    legacy::convert(kind, &mut body);
+    let header = ["apiVersion", "kind", "metadata", "status"];
+    body.as_map_mut()?
+        .retain(|key, _| !header.contains(&key.as_str()));
+
+    let name = metadata.name.clone();
+    match kind {
+        Kind::Project => {
+            let config: ProjectConfigSpec = spec(&body, document)?;
+            let project = project_of(manifests, &metadata);
+            project
+                .config
+                .promotion_policies
+                .extend(config.promotion_policies);
+            project
+                .config
+                .promotion_windows
+                .extend(config.promotion_windows);
+            project.metadata = metadata;
+        }
+        Kind::ProjectConfig => {
+            let ProjectConfigSpec {
+                promotion_policies,
+                promotion_windows,
+            } = spec(&body, document)?;
+            // These outrank any that the Project itself still carries.
+            let config = &mut project_of(manifests, &metadata).config;
+            config.promotion_policies.splice(..0, promotion_policies);
+            config.promotion_windows.extend(promotion_windows);
+        }
+        Kind::ClusterConfig => manifests.cluster_config = spec(&body, document)?,
+        Kind::Warehouse => {
+            let spec = spec(&body, document)?;
+            checks::warehouse(&spec, document);
+            project_of(manifests, &metadata)
+                .warehouses
+                .insert(name, Declared { metadata, spec });
+        }
+        Kind::Stage => {
+            let mut spec: StageSpec = spec(&body, document)?;
+            checks::stage(&spec, document);
+            steps::check_vars(&spec.vars, &FieldPath::of("spec.vars"), document);
+            let path = FieldPath::of("spec.promotionTemplate.spec");
+            steps::check_recipe(&mut spec.promotion_template.spec, &path, document, catalog);
+            project_of(manifests, &metadata)
+                .stages
+                .insert(name, Declared { metadata, spec });
+        }
+        Kind::PromotionTask | Kind::ClusterPromotionTask => {
+            let mut spec: Recipe = spec(&body, document)?;
+            checks::task(&spec, document);
+            steps::check_recipe(&mut spec, &FieldPath::of("spec"), document, catalog);
+            let tasks = match kind {
+                Kind::PromotionTask => &mut project_of(manifests, &metadata).tasks,
+                _ => &mut manifests.cluster_tasks,
+            };
+            tasks.insert(name, Declared { metadata, spec });
+        }
+        Kind::Freight => {
+            let mut spec: FreightSpec = document.decode(&body, &FieldPath::default())?;
+            checks::freight(&spec, document);
+            spec.alias = alias(&metadata, &document.part("alias")).unwrap_or_default();
+            project_of(manifests, &metadata).freight.push(spec);
+        }
+        Kind::Secret => {
+            let data = secret_data(&body, document)?;
+            let resources = resources_of(manifests, &metadata);
+            let secret = Secret { metadata, data };
+            checks::credential(&secret, document);
+            resources.secrets.insert(name, secret);
+        }
+        Kind::ConfigMap => {
+            let spec = document
+                .decode::<ConfigMapBody>(&body, &FieldPath::default())?
+                .data;
+            resources_of(manifests, &metadata)
+                .config_maps
+                .insert(name, Declared { metadata, spec });
+        }
+    }
+    Some(())
+}
+
+fn spec<T: serde::de::DeserializeOwned>(body: &Data, document: &Document<'_>) -> Option<T> {
+    for key in body.as_map()?.keys().filter(|key| *key != "spec") {
+        let known = ["apiVersion", "kind", "metadata", "spec"];
+        document.unknown(&data::Problem::unknown_key(
+            &FieldPath::default(),
+            key,
+            known,
+        ));
+    }
+    document.decode(
+        body.get("spec").unwrap_or(&Data::Null),
+        &FieldPath::of("spec"),
+    )
+}
+
+/// Freight is named by its content, so any other name given to it serves as its alias.
+fn alias(metadata: &Meta, written: &Data) -> Option<String> {
+    let name = metadata.name.as_str();
+    let is_fingerprint = name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    [
+        written.text(),
+        metadata.own_label("alias"),
+        (!is_fingerprint).then_some(name),
+    ]
+    .into_iter()
+    .flatten()
+    .find(|alias| !alias.is_empty())
+    .map(str::to_owned)
+}
+
+fn project_of<'a>(manifests: &'a mut Manifests, metadata: &Meta) -> &'a mut Project {
+    let name = &metadata.namespace;
+    (manifests.projects.entry(name.clone())).or_insert_with(|| Project {
+        metadata: Meta::new(name, name),
+        ..Project::default()
+    })
+}
+
+fn resources_of<'a>(manifests: &'a mut Manifests, metadata: &Meta) -> &'a mut Resources {
+    if SHARED_NAMESPACES.contains(&metadata.namespace.as_str()) {
+        return &mut manifests.shared;
+    }
+    &mut project_of(manifests, metadata).resources
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct SecretBody {
+    data: BTreeMap<String, String>,
+    string_data: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ConfigMapBody {
+    data: BTreeMap<String, String>,
+}
+
+fn secret_data(body: &Data, document: &Document<'_>) -> Option<BTreeMap<String, String>> {
+    let body: SecretBody = document.decode(body, &FieldPath::default())?;
+    let mut data = BTreeMap::new();
+    for (key, encoded) in body.data {
+        let encoded: String = encoded.split_whitespace().collect();
+        match STANDARD.decode(encoded) {
+            Ok(bytes) => drop(data.insert(key, String::from_utf8_lossy(&bytes).into_owned())),
+            Err(_) => document.error(
+                &FieldPath::of("data").key(&key),
+                format!("`{key}` is not base64; plain text goes under `stringData`"),
+            ),
+        }
+    }
+    data.extend(body.string_data);
+    Some(data)
+}

@@ -1,0 +1,111 @@
+//! The resources, with Kargo's field names. Older spellings never get this far.
+
+mod freight;
+mod parsed;
+mod pattern;
+mod project;
+mod promotion;
+mod secret;
+mod selector;
+mod stage;
+mod step;
+mod warehouse;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use freight::*;
+pub use parsed::*;
+pub use pattern::*;
+pub use project::*;
+pub use promotion::*;
+pub use secret::*;
+pub use selector::*;
+pub use stage::*;
+pub use step::*;
+pub use warehouse::*;
+
+pub const API_VERSION: &str = "towpath.dev/v1alpha1";
+pub const KARGO_API_VERSION: &str = "kargo.akuity.io/v1alpha1";
+
+/// On a Promotion: the Stage that it belongs to.
+pub const STAGE_LABEL: &str = "towpath.dev/stage";
+
+pub type Labels = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meta {
+    pub name: String,
+    /// The project.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: Labels,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub annotations: Labels,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub creation_timestamp: Option<Timestamp>,
+    /// Set by the store, and compared on every update.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub resource_version: String,
+}
+
+impl Meta {
+    pub fn new(project: &str, name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            namespace: project.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// One of our own labels, in either API group.
+    pub fn own_label(&self, name: &str) -> Option<&str> {
+        ["towpath.dev", "kargo.akuity.io"]
+            .iter()
+            .find_map(|group| self.labels.get(&format!("{group}/{name}")))
+            .map(String::as_str)
+    }
+}
+
+/// What a manifest declares.
+#[derive(Clone, Debug, Serialize)]
+pub struct Declared<Spec> {
+    pub metadata: Meta,
+    pub spec: Spec,
+}
+
+/// What a store keeps.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Object<Spec, Status> {
+    pub metadata: Meta,
+    pub spec: Spec,
+    pub status: Status,
+}
+
+impl<Spec> Declared<Spec> {
+    pub fn name(&self) -> &str {
+        &self.metadata.name
+    }
+
+    pub fn project(&self) -> &str {
+        &self.metadata.namespace
+    }
+}
+
+impl<Spec, Status> Object<Spec, Status> {
+    pub fn name(&self) -> &str {
+        &self.metadata.name
+    }
+
+    pub fn project(&self) -> &str {
+        &self.metadata.namespace
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,52 @@
+//! Settings of one project, and of all of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Selector, is_default};
+use crate::data::Data;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ProjectConfigSpec {
+    /// The first that selects a Stage decides.
+    pub promotion_policies: Vec<PromotionPolicy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub promotion_windows: Vec<PromotionWindow>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PromotionPolicy {
+    pub stage_selector: Selector,
+    #[serde(default)]
+    pub auto_promotion_enabled: bool,
+}
+
+/// Read only to learn which Stages it guards: windows are not evaluated, so those stay shut.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PromotionWindow {
+    pub name: String,
+    pub stage_selector: Selector,
+    #[serde(skip_serializing_if = "is_default")]
+    pub project_selector: Selector,
+    kind: Data,
+    dtstart: Data,
+    dtend: Data,
+    rrule: Data,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ClusterConfigSpec {
+    pub git_client: Option<GitClient>,
+    pub promotion_windows: Vec<PromotionWindow>,
+}
+
+/// Who commits, where a step does not say.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GitClient {
+    pub name: String,
+    pub email: String,
+}

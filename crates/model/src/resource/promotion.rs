@@ -1,0 +1,167 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Object, Origin, Step, Var, is_default};
+
+pub type Promotion = Object<PromotionSpec, PromotionStatus>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PromotionSpec {
+    pub stage: String,
+    pub freight: String,
+    pub origin: Origin,
+    /// What the Stage held from its other Warehouses. Expressions see these too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_freight: Vec<String>,
+    pub trigger: Trigger,
+    pub actor: String,
+    /// Whether success holds auto-promotion, because it would have chosen other Freight.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds_auto_promotion: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub skip_steps: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub vars: Vec<Var>,
+    /// With tasks expanded and every alias set. Later edits to the manifests do not reach them.
+    pub steps: Vec<Step>,
+    /// Of the variables and steps as written, before passwords in URLs were masked for storage.
+    pub recipe_fingerprint: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Trigger {
+    #[default]
+    Manual,
+    Auto,
+    /// Runs no steps: it records what the Stage already runs.
+    Adopt,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PromotionStatus {
+    pub phase: Phase,
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: String,
+    /// It failed on something outside, before writing anything, so another try is safe.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retryable: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub finished_at: Option<Timestamp>,
+    /// One for each step, in order.
+    #[serde(rename = "stepExecutionMetadata")]
+    pub steps: Vec<StepRecord>,
+    /// Outputs by alias, with secrets masked. They are for people: a resumed run makes them anew.
+    #[serde(rename = "state", skip_serializing_if = "is_default")]
+    pub outputs: serde_json::Map<String, serde_json::Value>,
+}
+
+impl PromotionStatus {
+    pub fn pushes(&self) -> impl Iterator<Item = &PushRecord> {
+        self.steps.iter().filter_map(|step| step.push.as_ref())
+    }
+
+    pub fn may_have_written(&self) -> bool {
+        self.steps.iter().any(StepRecord::may_have_written)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    #[default]
+    Running,
+    Succeeded,
+    Failed,
+    Errored,
+    Aborted,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StepStatus {
+    #[default]
+    Pending,
+    Running,
+    Succeeded,
+    Skipped,
+    /// Only in a plan: it writes outside, so it was described instead.
+    Described,
+    /// Only in a plan: it needs something that only the promotion will know.
+    Deferred,
+    Failed,
+    Errored,
+}
+
+impl StepStatus {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Errored)
+    }
+}
+
+macro_rules! display_as_debug {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Debug::fmt(self, f)
+            }
+        }
+    )*};
+}
+
+display_as_debug!(Trigger, Phase, StepStatus, super::TaskKind);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct StepRecord {
+    pub alias: String,
+    pub uses: String,
+    pub status: StepStatus,
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub started_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub finished_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub error_count: u32,
+    /// By workspace path: where this step left each checkout, and will again in a rebuild.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checkouts: BTreeMap<String, CheckoutRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub push: Option<PushRecord>,
+}
+
+impl StepRecord {
+    pub fn may_have_written(&self) -> bool {
+        self.push
+            .as_ref()
+            .is_some_and(|push| push.landed.is_some() || !push.candidates.is_empty())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckoutRecord {
+    /// None on a branch that is yet to be created.
+    pub commit: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PushRecord {
+    #[serde(rename = "repoURL")]
+    pub repo_url: String,
+    pub branch: String,
+    /// The tip that the last attempt expected.
+    pub base: Option<String>,
+    /// Commits sent whose fate is not known. Each is recorded before it is sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub candidates: Vec<String>,
+    pub attempts: u32,
+    pub landed: Option<String>,
+}
