@@ -1,0 +1,102 @@
+//! The store contract and its back ends.
+//!
+//! The contract promises only what Kubernetes can: compare-and-swap on one object, with status
+//! written apart from spec, and no transactions across objects. Callers give generated objects
+//! deterministic names and order their writes so that any prefix of them can be finished later.
+
+mod sqlite;
+mod typed;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use towpath_model::{Labels, Object};
+
+pub use sqlite::SqliteStore;
+pub use typed::{Stored, Typed};
+
+pub type Record = Object<Value, Value>;
+
+/// All objects of one kind in one project.
+#[derive(Clone, Copy, Debug)]
+pub struct Collection<'a> {
+    pub kind: &'a str,
+    pub project: &'a str,
+}
+
+/// A point in a store's history. Only the store that gave it out can interpret it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bookmark(pub String);
+
+#[derive(Debug)]
+pub struct Listing {
+    /// By name.
+    pub records: Vec<Record>,
+    pub bookmark: Bookmark,
+}
+
+#[derive(Debug)]
+pub enum Changes {
+    /// What was created or updated, as it is now.
+    Since(Listing),
+    /// The store cannot tell. List again, and watch from there.
+    Relist,
+}
+
+/// The sole right to promote to one Stage. Dropping it gives the right up.
+pub trait Claim: Send {
+    /// To be asked before each outside write, as some stores' claims expire.
+    fn is_held(&self) -> bool;
+}
+
+pub trait Store: Send + Sync {
+    fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error>;
+
+    /// The objects that have all of `labels`.
+    fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Listing, Error>;
+
+    /// Does not wait for a change.
+    fn watch(&self, collection: Collection<'_>, since: &Bookmark) -> Result<Changes, Error>;
+
+    /// Stores metadata and spec; the status starts out null. A name in use is a conflict.
+    fn create(&self, kind: &str, record: &Record) -> Result<Record, Error>;
+
+    /// Replaces metadata and spec, if the stored version is still the record's.
+    fn update_spec(&self, kind: &str, record: &Record) -> Result<Record, Error>;
+
+    /// Replaces the status, if the stored version is still the record's.
+    fn update_status(&self, kind: &str, record: &Record) -> Result<Record, Error>;
+
+    /// Removes the object, if the stored version is still the record's.
+    fn delete(&self, kind: &str, record: &Record) -> Result<(), Error>;
+
+    /// None while someone else holds it.
+    fn try_claim(&self, project: &str, stage: &str) -> Result<Option<Box<dyn Claim>>, Error>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{kind} {name} was changed by another command")]
+    Conflict { kind: String, name: String },
+    #[error("the stored {kind} {name} cannot be read: {source}")]
+    Malformed {
+        kind: String,
+        name: String,
+        source: serde_json::Error,
+    },
+    #[error(
+        "the state in {} has format {found}, and this Towpath knows formats up to {known}; \
+         upgrade Towpath",
+        .place.display()
+    )]
+    TooNew {
+        place: PathBuf,
+        found: usize,
+        known: usize,
+    },
+    #[error("cannot use the state in {}: {cause}", .place.display())]
+    Unavailable {
+        place: PathBuf,
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+}

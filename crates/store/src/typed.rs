@@ -1,0 +1,173 @@
+//! The store in terms of the model's types.
+
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use towpath_model::{
+    FreightSpec, FreightStatus, Labels, Meta, Object, PromotionSpec, PromotionStatus, StageStatus,
+    WarehouseStatus,
+};
+
+use crate::{Collection, Error, Record, Store};
+
+/// The status of a kind that is stored. It names the kind because some kinds store nothing else.
+pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
+    const KIND: &str;
+    type Spec: Clone + Default + Serialize + DeserializeOwned;
+}
+
+impl Stored for FreightStatus {
+    const KIND: &str = "Freight";
+    type Spec = FreightSpec;
+}
+
+impl Stored for PromotionStatus {
+    const KIND: &str = "Promotion";
+    type Spec = PromotionSpec;
+}
+
+impl Stored for StageStatus {
+    const KIND: &str = "Stage";
+    type Spec = ();
+}
+
+impl Stored for WarehouseStatus {
+    const KIND: &str = "Warehouse";
+    type Spec = ();
+}
+
+type Of<S> = Object<<S as Stored>::Spec, S>;
+
+/// One kind in one project.
+pub struct Typed<'a, S> {
+    store: &'a dyn Store,
+    project: &'a str,
+    kind: PhantomData<S>,
+}
+
+impl<'a, S: Stored> Typed<'a, S> {
+    pub fn new(store: &'a dyn Store, project: &'a str) -> Self {
+        Self {
+            store,
+            project,
+            kind: PhantomData,
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Result<Option<Of<S>>, Error> {
+        self.store
+            .get(self.collection(), name)?
+            .map(Self::decode)
+            .transpose()
+    }
+
+    pub fn list(&self, labels: &Labels) -> Result<Vec<Of<S>>, Error> {
+        self.store
+            .list(self.collection(), labels)?
+            .records
+            .into_iter()
+            .map(Self::decode)
+            .collect()
+    }
+
+    /// Creates the object, or returns the one that already has its name.
+    pub fn ensure(&self, metadata: Meta, spec: S::Spec) -> Result<Of<S>, Error> {
+        let record = Self::encode(&Object {
+            metadata,
+            spec,
+            status: S::default(),
+        })?;
+        match self.store.create(S::KIND, &record) {
+            Err(conflict @ Error::Conflict { .. }) => self.get(record.name())?.ok_or(conflict),
+            created => Self::decode(created?),
+        }
+    }
+
+    pub fn update_spec(&self, object: &Of<S>) -> Result<Of<S>, Error> {
+        Self::decode(self.store.update_spec(S::KIND, &Self::encode(object)?)?)
+    }
+
+    pub fn update_status(&self, object: &Of<S>) -> Result<Of<S>, Error> {
+        Self::decode(self.store.update_status(S::KIND, &Self::encode(object)?)?)
+    }
+
+    /// Applies `change` to the latest status, again after each lost race. None if there is no such
+    /// object.
+    pub fn change_status(
+        &self,
+        name: &str,
+        change: impl Fn(&mut S),
+    ) -> Result<Option<Of<S>>, Error> {
+        loop {
+            let Some(mut object) = self.get(name)? else {
+                return Ok(None);
+            };
+            let before = object.status.clone();
+            change(&mut object.status);
+            if object.status == before {
+                return Ok(Some(object));
+            }
+            match self.update_status(&object) {
+                Err(Error::Conflict { .. }) => {}
+                written => return written.map(Some),
+            }
+        }
+    }
+
+    fn collection(&self) -> Collection<'a> {
+        Collection {
+            kind: S::KIND,
+            project: self.project,
+        }
+    }
+
+    fn encode(object: &Of<S>) -> Result<Record, Error> {
+        let malformed = |source| Self::malformed(object.name(), source);
+        Ok(Record {
+            metadata: object.metadata.clone(),
+            spec: serde_json::to_value(&object.spec).map_err(malformed)?,
+            status: serde_json::to_value(&object.status).map_err(malformed)?,
+        })
+    }
+
+    fn decode(
+        Record {
+            metadata,
+            spec,
+            status,
+        }: Record,
+    ) -> Result<Of<S>, Error> {
+        let malformed = |source| Self::malformed(&metadata.name, source);
+        let spec = serde_json::from_value(spec).map_err(malformed)?;
+        let status = match status {
+            Value::Null => S::default(),
+            status => serde_json::from_value(status).map_err(malformed)?,
+        };
+        Ok(Object {
+            metadata,
+            spec,
+            status,
+        })
+    }
+
+    fn malformed(name: &str, source: serde_json::Error) -> Error {
+        Error::Malformed {
+            kind: S::KIND.to_owned(),
+            name: name.to_owned(),
+            source,
+        }
+    }
+}
+
+impl<S: Stored<Spec = ()>> Typed<'_, S> {
+    /// As [`Self::change_status`], for kinds whose spec lives in the manifests: the object is
+    /// created when its status is first written.
+    pub fn set_status(&self, name: &str, change: impl Fn(&mut S)) -> Result<(), Error> {
+        while self.change_status(name, &change)?.is_none() {
+            self.ensure(Meta::new(self.project, name), ())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! What every back end must do. Each case gets a way to open one empty store, as often as it likes.
+
+use std::thread;
+
+use serde_json::{Value, json};
+use towpath_model::{Labels, Meta, WarehouseStatus};
+use towpath_store::{Changes, Collection, Error, Record, Store, Typed};
+
+pub(crate) type Open<'a> = &'a (dyn Fn() -> Box<dyn Store> + Sync);
+
+/// Makes a test of each case; `$with_store` calls its argument with an [`Open`].
+macro_rules! contract_tests {
+    ($with_store:path) => {
+        $crate::contract::contract_tests!($with_store:
+            a_name_is_created_once
+            spec_and_status_are_written_apart
+            a_stale_write_is_a_conflict
+            listing_keeps_to_its_kind_project_and_labels
+            a_watcher_catches_up_or_is_told_to_relist
+            a_stage_is_claimed_by_one_at_a_time
+            racing_writers_lose_nothing
+        );
+    };
+    ($with_store:path: $($case:ident)*) => {$(
+        #[test]
+        fn $case() {
+            $with_store($crate::contract::$case);
+        }
+    )*};
+}
+pub(crate) use contract_tests;
+
+const FREIGHT: Collection<'_> = Collection {
+    kind: "Freight",
+    project: "shop",
+};
+
+fn record(project: &str, name: &str) -> Record {
+    Record {
+        metadata: Meta::new(project, name),
+        spec: json!({"n": 1}),
+        status: json!("given"),
+    }
+}
+
+fn names(records: &[Record]) -> Vec<&str> {
+    records.iter().map(Record::name).collect()
+}
+
+pub(crate) fn a_name_is_created_once(open: Open<'_>) {
+    let created = open().create("Freight", &record("shop", "a")).unwrap();
+    assert_eq!(created.status, Value::Null);
+    let again = Record {
+        spec: json!("other"),
+        ..record("shop", "a")
+    };
+    assert!(matches!(
+        open().create("Freight", &again),
+        Err(Error::Conflict { .. })
+    ));
+    assert_eq!(open().get(FREIGHT, "a").unwrap(), Some(created));
+    assert_eq!(open().get(FREIGHT, "b").unwrap(), None);
+}
+
+pub(crate) fn spec_and_status_are_written_apart(open: Open<'_>) {
+    let store = open();
+    let stored = store.create("Freight", &record("shop", "a")).unwrap();
+    let both = |stored: Record, n| Record {
+        spec: json!(n),
+        status: json!(n),
+        ..stored
+    };
+    let stored = store.update_status("Freight", &both(stored, 2)).unwrap();
+    assert_eq!(
+        (&stored.spec, &stored.status),
+        (&json!({"n": 1}), &json!(2))
+    );
+    let stored = store.update_spec("Freight", &both(stored, 3)).unwrap();
+    assert_eq!((&stored.spec, &stored.status), (&json!(3), &json!(2)));
+}
+
+pub(crate) fn a_stale_write_is_a_conflict(open: Open<'_>) {
+    let store = open();
+    let stale = store.create("Freight", &record("shop", "a")).unwrap();
+    let fresh = store
+        .update_status(
+            "Freight",
+            &Record {
+                status: json!(1),
+                ..stale.clone()
+            },
+        )
+        .unwrap();
+    assert!(matches!(
+        store.update_status("Freight", &stale),
+        Err(Error::Conflict { .. })
+    ));
+    assert!(matches!(
+        store.update_spec("Freight", &stale),
+        Err(Error::Conflict { .. })
+    ));
+    assert!(matches!(
+        store.delete("Freight", &stale),
+        Err(Error::Conflict { .. })
+    ));
+
+    // A version is never given out again, even under a name that is.
+    store.delete("Freight", &fresh).unwrap();
+    store.create("Freight", &record("shop", "a")).unwrap();
+    assert!(matches!(
+        store.update_spec("Freight", &stale),
+        Err(Error::Conflict { .. })
+    ));
+}
+
+pub(crate) fn listing_keeps_to_its_kind_project_and_labels(open: Open<'_>) {
+    let store = open();
+    let labels = Labels::from([("tier".to_owned(), "web".to_owned())]);
+    let mut labelled = record("shop", "b");
+    labelled.metadata.labels = labels.clone();
+    store.create("Freight", &labelled).unwrap();
+    store.create("Freight", &record("shop", "a")).unwrap();
+    store.create("Freight", &record("other", "c")).unwrap();
+    store.create("Stage", &record("shop", "d")).unwrap();
+    assert_eq!(
+        names(&store.list(FREIGHT, &Labels::new()).unwrap().records),
+        ["a", "b"]
+    );
+    assert_eq!(names(&store.list(FREIGHT, &labels).unwrap().records), ["b"]);
+}
+
+pub(crate) fn a_watcher_catches_up_or_is_told_to_relist(open: Open<'_>) {
+    let (watcher, writer) = (open(), open());
+    let first = writer.create("Freight", &record("shop", "a")).unwrap();
+    let bookmark = watcher.list(FREIGHT, &Labels::new()).unwrap().bookmark;
+    writer.create("Freight", &record("shop", "b")).unwrap();
+    let Changes::Since(changes) = watcher.watch(FREIGHT, &bookmark).unwrap() else {
+        panic!("nothing was forgotten");
+    };
+    assert_eq!(names(&changes.records), ["b"]);
+
+    writer.delete("Freight", &first).unwrap();
+    assert!(matches!(
+        watcher.watch(FREIGHT, &changes.bookmark).unwrap(),
+        Changes::Relist
+    ));
+    let relisted = watcher.list(FREIGHT, &Labels::new()).unwrap();
+    assert_eq!(names(&relisted.records), ["b"]);
+    let quiet = watcher.watch(FREIGHT, &relisted.bookmark).unwrap();
+    assert!(matches!(quiet, Changes::Since(changes) if changes.records.is_empty()));
+}
+
+pub(crate) fn a_stage_is_claimed_by_one_at_a_time(open: Open<'_>) {
+    let (one, other) = (open(), open());
+    let claim = one.try_claim("shop", "dev").unwrap().unwrap();
+    assert!(claim.is_held());
+    assert!(one.try_claim("shop", "dev").unwrap().is_none());
+    assert!(other.try_claim("shop", "dev").unwrap().is_none());
+    assert!(other.try_claim("shop", "prod").unwrap().is_some());
+    assert!(other.try_claim("other", "dev").unwrap().is_some());
+    drop(claim);
+    assert!(other.try_claim("shop", "dev").unwrap().is_some());
+}
+
+pub(crate) fn racing_writers_lose_nothing(open: Open<'_>) {
+    let append = |status: &mut WarehouseStatus| status.spec_fingerprint.push('x');
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                let store = open();
+                (0..10).for_each(|_| {
+                    Typed::new(&*store, "shop")
+                        .set_status("app", append)
+                        .unwrap()
+                });
+            });
+        }
+    });
+    let stored = Typed::<WarehouseStatus>::new(&*open(), "shop")
+        .get("app")
+        .unwrap()
+        .unwrap();
+    assert_eq!(stored.status.spec_fingerprint.len(), 80);
+}
