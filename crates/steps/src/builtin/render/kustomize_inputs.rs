@@ -1,0 +1,233 @@
+//! Follows a kustomization's references, to export what it needs and refuse what lies outside.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+
+use towpath_edit::yaml;
+use towpath_model::data::Data;
+
+use crate::outcome::Halt;
+use crate::workspace::{Export, Node, Place, Workspace};
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/// What the text under a key stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// A file, or a folder with a kustomization of its own.
+    Resource,
+    /// A resource that configures a built-in plug-in, and so may name files itself.
+    Plugin,
+    File,
+    /// `path` or `key=path`.
+    KeyedFile,
+    /// Holds no references, whatever its keys look like.
+    Opaque,
+    Other,
+}
+
+/// Like kustomize, ignores the case of the key.
+fn role(key: &str) -> Role {
+    match key.to_lowercase().as_str() {
+        "resources" | "bases" | "components" => Role::Resource,
+        "generators" | "transformers" | "validators" => Role::Plugin,
+        "path"
+        | "paths"
+        | "crds"
+        | "configurations"
+        | "patchesstrategicmerge"
+        | "patches"
+        | "env"
+        | "envs"
+        | "valuesfile"
+        | "values"
+        | "additionalvaluesfiles"
+        | "charthome"
+        | "confighome"
+        | "helmhome"
+        | "targetfilepath" => Role::File,
+        "files" => Role::KeyedFile,
+        "fields" | "fieldspecs" | "target" | "valuesinline" | "valueslocal" | "metadata"
+        | "options" | "generatoroptions" | "labels" | "annotations" | "commonlabels"
+        | "commonannotations" => Role::Opaque,
+        _ => Role::Other,
+    }
+}
+
+pub(crate) fn kustomization_file(
+    workspace: &Workspace,
+    folder: &Place,
+) -> Result<&'static str, Halt> {
+    let entries = workspace.folder(folder)?.entries()?;
+    let mut present = FILE_NAMES
+        .into_iter()
+        .filter(|name| entries.contains_key(OsStr::new(name)));
+    match (present.next(), present.next()) {
+        (Some(name), None) => Ok(name),
+        (None, _) => Err(Halt::inside(format!("{folder} has no kustomization.yaml"))),
+        (Some(one), Some(other)) => {
+            Err(Halt::inside(format!("{folder} has both {one} and {other}")))
+        }
+    }
+}
+
+pub(super) fn export(
+    workspace: &Workspace,
+    folder: &Place,
+    export: &mut Export<'_>,
+) -> Result<(), Halt> {
+    let mut walk = Walk {
+        workspace,
+        export,
+        waiting: vec![Within {
+            folder: folder.clone(),
+            plugin_root: None,
+        }],
+        plugin_files: HashSet::new(),
+    };
+    let mut seen = HashSet::new();
+    while let Some(next) = walk.waiting.pop() {
+        if seen.insert(next.clone()) {
+            let file = walk
+                .export
+                .add(&next.folder, kustomization_file(workspace, &next.folder)?)?;
+            walk.documents(&workspace.read_text(&file)?, &file, &next)?;
+        }
+    }
+    Ok(())
+}
+
+struct Walk<'a, 'b> {
+    workspace: &'a Workspace,
+    export: &'a mut Export<'b>,
+    /// Kustomizations yet to be read.
+    waiting: Vec<Within>,
+    plugin_files: HashSet<(Place, Place)>,
+}
+
+/// The kustomization whose folder paths start from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Within {
+    folder: Place,
+    /// Set while its resources are plug-in configs: the kustomization that will run them.
+    plugin_root: Option<Place>,
+}
+
+impl Walk<'_, '_> {
+    fn documents(&mut self, text: &str, file: &Place, within: &Within) -> Result<(), Halt> {
+        let documents = yaml::read(text).map_err(|error| Halt::in_file(file, &error))?;
+        documents
+            .iter()
+            .try_for_each(|document| self.data(&document.into(), Role::Other, file, within))
+    }
+
+    fn data(
+        &mut self,
+        data: &Data,
+        as_role: Role,
+        file: &Place,
+        within: &Within,
+    ) -> Result<(), Halt> {
+        match data {
+            _ if as_role == Role::Opaque => Ok(()),
+            Data::List(items) => items
+                .iter()
+                .try_for_each(|item| self.data(item, as_role, file, within)),
+            Data::Map(map) => {
+                self.local_charts(data, within)?;
+                map.iter()
+                    .try_for_each(|(key, item)| self.data(item, role(key), file, within))
+            }
+            scalar => match (scalar.text(), as_role) {
+                (Some(inline), Role::Plugin) if inline.contains(": ") => {
+                    self.documents(inline, file, within)
+                }
+                (Some(path), Role::KeyedFile) => self.reference(
+                    path.rsplit('=').next().unwrap_or(path),
+                    as_role,
+                    file,
+                    within,
+                ),
+                (Some(path), _) if as_role != Role::Other && !path.contains('\n') => {
+                    self.reference(path, as_role, file, within)
+                }
+                _ => Ok(()),
+            },
+        }
+    }
+
+    fn reference(
+        &mut self,
+        path: &str,
+        as_role: Role,
+        file: &Place,
+        within: &Within,
+    ) -> Result<(), Halt> {
+        if path.to_lowercase().contains("file://") {
+            return Err(Halt::inside(format!(
+                "{file}: {path} is outside the workspace"
+            )));
+        }
+        if path.contains("://") {
+            return Ok(());
+        }
+        let in_file = |error| Halt::inside(format!("{file}: {error}"));
+        let place = self.export.add_way(&within.folder, path).map_err(in_file)?;
+        let plugin_root = match as_role {
+            Role::Plugin => Some(within.folder.clone()),
+            Role::Resource => within.plugin_root.clone(),
+            _ => {
+                return self
+                    .export
+                    .add(&within.folder, path)
+                    .map(drop)
+                    .map_err(in_file);
+            }
+        };
+        match (self.workspace.get(&place)?, plugin_root) {
+            (Some(Node::Dir(_)), plugin_root) => self.waiting.push(Within {
+                folder: place,
+                plugin_root,
+            }),
+            (Some(_), Some(folder))
+                if self.plugin_files.insert((place.clone(), folder.clone())) =>
+            {
+                self.export.add(&within.folder, path)?;
+                self.documents(
+                    &self.workspace.read_text(&place)?,
+                    &place,
+                    &Within {
+                        folder,
+                        plugin_root: None,
+                    },
+                )?;
+            }
+            // What is not here is a remote base, or an error for kustomize to report.
+            _ => drop(self.export.add(&within.folder, path)?),
+        }
+        Ok(())
+    }
+
+    /// Charts are looked for in `charts` without being named there, and fetched only if absent.
+    fn local_charts(&mut self, map: &Data, within: &Within) -> Result<(), Halt> {
+        let is_generator =
+            map.get("kind").and_then(Data::text) == Some("HelmChartInflationGenerator");
+        let charts = if is_generator {
+            std::slice::from_ref(map)
+        } else {
+            map.get("helmCharts").map_or(&[][..], Data::items)
+        };
+        let home = map
+            .get("helmGlobals")
+            .unwrap_or(map)
+            .get("chartHome")
+            .and_then(Data::text)
+            .unwrap_or("charts");
+        for chart in charts {
+            self.export.add(&within.folder, home)?;
+            let name = chart.get("name").and_then(Data::text).unwrap_or_default();
+            self.export.add(&within.folder, format!("{home}/{name}"))?;
+        }
+        Ok(())
+    }
+}

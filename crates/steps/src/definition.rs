@@ -1,0 +1,126 @@
+//! A step is one config struct and one function. The function's signature is its declaration of
+//! effects: it can reach outside only through the handle that it is given.
+
+use std::sync::OnceLock;
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use towpath_model::data::{self, Data, FieldPath};
+
+use crate::context::Context;
+use crate::outcome::{Halt, Outcome};
+use crate::outside::{Reader, Writer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effects {
+    Workspace,
+    ReadsOutside,
+    WritesOutside,
+}
+
+type Run = dyn Fn(&Data, &mut Context<'_>, &mut Writer<'_>) -> Outcome + Send + Sync;
+
+pub struct Definition {
+    pub name: &'static str,
+    pub effects: Effects,
+    /// Needed on `PATH`.
+    pub program: Option<&'static str>,
+    /// Each output's name and meaning.
+    pub outputs: &'static [(&'static str, &'static str)],
+    /// Inside a task, its outputs also become the task's.
+    pub(crate) speaks_for_task: bool,
+    pub(crate) run: Box<Run>,
+    make_schema: fn() -> serde_json::Value,
+    schema: OnceLock<serde_json::Value>,
+}
+
+pub(crate) trait Config: DeserializeOwned + JsonSchema + 'static {}
+
+impl<C: DeserializeOwned + JsonSchema + 'static> Config for C {}
+
+impl Definition {
+    pub(crate) fn workspace<C: Config>(
+        name: &'static str,
+        run: fn(C, &mut Context<'_>) -> Outcome,
+    ) -> Self {
+        Self::new(name, Effects::Workspace, move |config, cx, _| {
+            run(config, cx)
+        })
+    }
+
+    pub(crate) fn reads<C: Config>(
+        name: &'static str,
+        run: fn(C, &mut Context<'_>, &mut Reader<'_>) -> Outcome,
+    ) -> Self {
+        Self::new(name, Effects::ReadsOutside, move |config, cx, writer| {
+            run(config, cx, &mut writer.reader)
+        })
+    }
+
+    /// The function runs again whenever the workspace is rebuilt, so it must consult its record
+    /// and never write twice.
+    pub(crate) fn writes<C: Config>(
+        name: &'static str,
+        run: fn(C, &mut Context<'_>, &mut Writer<'_>) -> Outcome,
+    ) -> Self {
+        Self::new(name, Effects::WritesOutside, run)
+    }
+
+    fn new<C: Config>(
+        name: &'static str,
+        effects: Effects,
+        run: impl Fn(C, &mut Context<'_>, &mut Writer<'_>) -> Outcome + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name,
+            effects,
+            program: None,
+            outputs: &[],
+            speaks_for_task: false,
+            run: Box::new(move |config, cx, writer| run(decode(config)?, cx, writer)),
+            make_schema: || {
+                let settings =
+                    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+                settings
+                    .into_generator()
+                    .into_root_schema_for::<C>()
+                    .to_value()
+            },
+            schema: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn needing(self, program: &'static str) -> Self {
+        Self {
+            program: Some(program),
+            ..self
+        }
+    }
+
+    pub(crate) fn giving(self, outputs: &'static [(&'static str, &'static str)]) -> Self {
+        Self { outputs, ..self }
+    }
+
+    pub(crate) fn speaking_for_task(self) -> Self {
+        Self {
+            speaks_for_task: true,
+            ..self
+        }
+    }
+
+    /// The JSON Schema of its config, with no `$ref`s.
+    pub fn schema(&self) -> &serde_json::Value {
+        self.schema.get_or_init(self.make_schema)
+    }
+}
+
+fn decode<C: Config>(config: &Data) -> Result<C, Halt> {
+    let decoded = data::decode(config, &FieldPath::of("config"));
+    match decoded.unknown_keys.first() {
+        Some(unknown) => Err(Halt::failed(unknown)),
+        None => decoded.value.map_err(Halt::failed),
+    }
+}

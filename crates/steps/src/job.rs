@@ -1,0 +1,80 @@
+//! What a run is given. The engine implements the traits, so that nothing here points upward.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use towpath_git::Mirror;
+use towpath_model::{
+    Clock, Freight, Meta, PromotionSpec, PromotionStatus, Resources, Step, StepRecord,
+};
+
+/// The commit trailers that tie a commit to its promotion.
+pub mod trailer {
+    pub const PROMOTION: &str = "Towpath-Promotion";
+    pub const PROJECT: &str = "Towpath-Project";
+    pub const STAGE: &str = "Towpath-Stage";
+    pub const FREIGHT: &str = "Towpath-Freight";
+}
+
+pub struct Job<'a> {
+    /// The promotion's. Steps run on their own have a project but no name.
+    pub metadata: &'a Meta,
+    pub spec: &'a PromotionSpec,
+    /// What is being promoted, then what the Stage holds from its other Warehouses.
+    pub freight: &'a [Freight],
+    pub resources: &'a Resources,
+    pub shared_resources: &'a Resources,
+    /// For commits whose steps name no author.
+    pub committer: &'a Person,
+    pub writes: Writes,
+    pub remotes: &'a dyn Remotes,
+    pub state: &'a dyn State,
+    pub clock: &'a dyn Clock,
+    pub observe: &'a dyn Fn(Event<'_>),
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Person {
+    pub name: String,
+    pub email: String,
+}
+
+/// What happens to an outside write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writes {
+    Perform,
+    Describe,
+}
+
+/// Repositories, reached with the project's credentials.
+pub trait Remotes {
+    fn mirror(&self, url: &str, insecure: bool) -> Result<Mirror, String>;
+    fn chart_versions(&self, url: &str, name: Option<&str>) -> Result<Vec<String>, String>;
+    fn download_chart(
+        &self,
+        url: &str,
+        name: Option<&str>,
+        version: &str,
+    ) -> Result<Vec<u8>, String>;
+}
+
+pub trait State {
+    fn freight(&self, name: &str) -> Result<Option<Freight>, String>;
+
+    /// Whether a promotion named in a commit's trailers is this installation's, or was adopted.
+    fn accounts_for(&self, promotion: &str, committed_at: Timestamp) -> Result<bool, String>;
+
+    /// Makes `progress` durable. Fails if the right to promote to the Stage has been lost.
+    fn record(&self, progress: &PromotionStatus) -> Result<(), String>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Started(&'a Step),
+    Finished(&'a StepRecord),
+    Retrying(&'a StepRecord),
+    /// The branch has moved, so the steps run again on its new tip.
+    Replaying {
+        branch: &'a str,
+    },
+}

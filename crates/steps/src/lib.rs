@@ -1,0 +1,22 @@
+//! The step runner, the workspace and the built-in steps.
+//!
+//! One runner serves promotions and plans. They differ only in [`Writes`], which is consulted at
+//! the one place where a step writes outside.
+
+mod builtin;
+mod context;
+mod definition;
+mod job;
+mod outcome;
+mod outside;
+mod reference;
+mod runner;
+mod workspace;
+
+pub use builtin::Catalog;
+pub use definition::{Definition, Effects};
+pub use job::{Event, Job, Person, Remotes, State, Writes, trailer};
+pub use outside::{FileDiff, FileStatus, PlannedPush};
+pub use reference::Field;
+pub use runner::{Report, run};
+pub use workspace::{Error as WorkspaceError, Workspace};

@@ -1,0 +1,108 @@
+//! How a step ends.
+
+use std::fmt::Display;
+
+use towpath_expr::Value;
+use towpath_git::ObjectId;
+
+use crate::workspace;
+
+pub(crate) type Outcome = Result<Done, Halt>;
+
+#[derive(Default)]
+pub(crate) struct Done {
+    pub(crate) outputs: Vec<(String, Value)>,
+    pub(crate) message: String,
+    /// There was nothing to do. Later steps still get the outputs.
+    pub(crate) is_skipped: bool,
+}
+
+impl Done {
+    pub(crate) fn saying(message: impl Display) -> Self {
+        Self {
+            message: message.to_string(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn skipped(reason: &str) -> Self {
+        Self {
+            is_skipped: true,
+            ..Self::saying(reason)
+        }
+    }
+
+    pub(crate) fn output(mut self, name: &str, value: Value) -> Self {
+        self.outputs.push((name.to_owned(), value));
+        self
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Halt {
+    /// The run stops unfinished, and a later one takes it up.
+    Waiting(String),
+    /// Trying again cannot help.
+    Failed(String),
+    /// Tried again as far as the step's `retry` allows.
+    Errored(Cause, String),
+    /// A safeguard spoke. No later step runs, whatever its `if` or this step's `continueOnError`.
+    Refused(String),
+    /// The branch has moved: run again, with this checkout starting from `tip`.
+    Replay {
+        checkout: workspace::Origin,
+        branch: String,
+        tip: ObjectId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    /// The files or the config: the same promotion would meet it again.
+    Inside,
+    /// A server, a credential or a missing program, which may be put right at any time.
+    Outside,
+}
+
+impl Halt {
+    pub(crate) fn failed(message: impl Display) -> Self {
+        Self::Failed(message.to_string())
+    }
+
+    pub(crate) fn inside(message: impl Display) -> Self {
+        Self::Errored(Cause::Inside, message.to_string())
+    }
+
+    pub(crate) fn outside(message: impl Display) -> Self {
+        Self::Errored(Cause::Outside, message.to_string())
+    }
+
+    /// An error in a YAML file, with its line and column where it has them.
+    pub(crate) fn in_file(path: impl Display, error: &towpath_edit::Error) -> Self {
+        match error.position() {
+            Some((line, column)) => Self::inside(format!("{path}:{line}:{column}: {error}")),
+            None => Self::inside(format!("{path}: {error}")),
+        }
+    }
+}
+
+impl From<workspace::Error> for Halt {
+    fn from(error: workspace::Error) -> Self {
+        match error {
+            workspace::Error::Git(error) => error.into(),
+            workspace::Error::Io { .. } => Self::outside(error),
+            error => Self::inside(error),
+        }
+    }
+}
+
+impl From<towpath_git::Error> for Halt {
+    fn from(error: towpath_git::Error) -> Self {
+        use towpath_git::Error;
+        match error {
+            Error::Url { .. } | Error::Invalid { .. } => Self::failed(error),
+            Error::Uncertain { .. } => Self::Waiting(error.to_string()),
+            error => Self::outside(error),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Runs a promotion's steps, or plans them.
+//!
+//! The workspace is never saved. To go on after a crash or a lost push race, the runner starts
+//! over from the first step: the records pin each checkout to a commit and say which pushes have
+//! landed, so the steps rebuild the same files and nothing is written twice.
+
+mod outputs;
+mod pass;
+mod preflight;
+mod scope;
+
+use towpath_model::{CheckoutRecord, PromotionStatus, StepRecord};
+
+use crate::job::{Event, Job};
+use crate::outside::{PlannedPush, Tips};
+use crate::workspace::Workspace;
+use pass::{Ending, Pass};
+
+/// Each replay follows a push that lost, and steps limit those. This bounds any other way round.
+const MOST_REPLAYS: usize = 1000;
+
+pub struct Report {
+    /// With secrets masked. Its phase is `Running` if the run has to be taken up again.
+    pub status: PromotionStatus,
+    /// What a plan would push.
+    pub planned: Vec<PlannedPush>,
+    pub workspace: Workspace,
+}
+
+/// Runs `job` in `workspace`. `progress` is what an earlier run of it recorded, if there was one.
+pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) -> Report {
+    let unrecorded = job.spec.steps.iter().skip(progress.steps.len());
+    progress.steps.extend(unrecorded.map(|step| StepRecord {
+        alias: step.alias.clone(),
+        uses: step.uses.clone(),
+        ..StepRecord::default()
+    }));
+
+    let (mut tips, mut planned) = (Tips::default(), Vec::new());
+    let mut replays_left = MOST_REPLAYS;
+    loop {
+        let mut pass = Pass::new(
+            job,
+            workspace.clone(),
+            &mut progress,
+            &mut tips,
+            &mut planned,
+        );
+        match pass.run() {
+            Ending::Replay {
+                checkout,
+                branch,
+                tip,
+            } if replays_left > 0 => {
+                (job.observe)(Event::Replaying { branch: &branch });
+                let checkouts = &mut progress.steps[checkout.step].checkouts;
+                let record: &mut CheckoutRecord =
+                    checkouts.entry(checkout.place.to_string()).or_default();
+                record.commit = Some(tip.to_string());
+                replays_left -= 1;
+            }
+            ending => {
+                let workspace = pass.finish(ending);
+                return Report {
+                    status: progress,
+                    planned,
+                    workspace,
+                };
+            }
+        }
+    }
+}

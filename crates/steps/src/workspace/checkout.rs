@@ -1,0 +1,98 @@
+//! Folders of the workspace that stand for a commit.
+
+use towpath_git::{Mirror, ObjectId};
+
+use super::{Dir, Error, Node, Place, Workspace};
+use crate::job::Person;
+
+#[derive(Clone)]
+pub(crate) struct Checkout {
+    pub(crate) mirror: Mirror,
+    pub(crate) origin: Origin,
+    pub(crate) branch: Option<String>,
+    /// The last commit that the remote is known to have; None on a branch yet to be created.
+    pub(crate) base: Option<ObjectId>,
+    /// `base`, or the last commit made here.
+    pub(crate) head: Option<ObjectId>,
+    /// Whether `base` is this promotion's own push, which no replay may drop.
+    pub(crate) has_pushed: bool,
+    pub(crate) author: Option<Person>,
+}
+
+/// A checkout, and the step that last set its base: the one to tell of a new tip.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) place: Place,
+    pub(crate) step: usize,
+}
+
+impl Checkout {
+    pub(crate) fn tree_of(&self, commit: Option<ObjectId>) -> Result<ObjectId, Error> {
+        match commit {
+            Some(commit) => Ok(self.mirror.commit(commit)?.tree),
+            None => Ok(ObjectId::empty_tree()),
+        }
+    }
+}
+
+impl Workspace {
+    pub(crate) fn add_checkout(&mut self, checkout: Checkout) -> Result<(), Error> {
+        let place = &checkout.origin.place;
+        let is_free = match self.get(place)? {
+            Some(Node::Dir(dir)) => dir.entries()?.is_empty(),
+            other => other.is_none(),
+        };
+        if !is_free
+            || self
+                .checkouts
+                .iter()
+                .any(|other| other.origin.place == *place)
+        {
+            return Err(Error::Occupied(place.to_string()));
+        }
+        self.reset_files(&checkout)?;
+        self.checkouts.push(checkout);
+        Ok(())
+    }
+
+    /// The innermost checkout that holds `path`.
+    pub(crate) fn checkout(&self, path: &str) -> Result<Checkout, Error> {
+        let place = self.locate(path)?;
+        let found = (self.checkouts.iter())
+            .filter(|checkout| place.is_within(&checkout.origin.place))
+            .max_by_key(|checkout| checkout.origin.place.names().len());
+        let checkout = found.ok_or_else(|| Error::NotACheckout(place.to_string()))?;
+        self.folder(&place)?;
+        Ok(checkout.clone())
+    }
+
+    pub(crate) fn checkouts(&self) -> &[Checkout] {
+        &self.checkouts
+    }
+
+    /// Replaces the checkout at the same place. The files stay as they are.
+    pub(crate) fn update_checkout(&mut self, checkout: Checkout) {
+        self.checkouts
+            .retain(|other| other.origin.place != checkout.origin.place);
+        self.checkouts.push(checkout);
+    }
+
+    /// Makes the checkout's files those of its head. Checkouts inside it are kept.
+    pub(crate) fn reset_files(&mut self, checkout: &Checkout) -> Result<(), Error> {
+        let mut kept = Vec::new();
+        for place in self.checkouts_inside(checkout) {
+            kept.push((self.get(&place)?, place));
+        }
+        let tree = Dir::Tree(checkout.mirror.clone(), checkout.tree_of(checkout.head)?);
+        self.put(&checkout.origin.place, Some(Node::Dir(tree)))?;
+        kept.into_iter()
+            .try_for_each(|(node, place)| self.put(&place, node))
+    }
+
+    pub(super) fn checkouts_inside(&self, outer: &Checkout) -> Vec<Place> {
+        (self.checkouts.iter().map(|checkout| &checkout.origin.place))
+            .filter(|place| place.is_within(&outer.origin.place) && **place != outer.origin.place)
+            .cloned()
+            .collect()
+    }
+}
