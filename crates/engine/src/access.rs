@@ -1,0 +1,164 @@
+//! Reaches repositories with one project's credentials, or else with the user's own.
+
+use std::collections::BTreeMap;
+
+use towpath_git::{Mirror, Remote};
+use towpath_model::decide::{self, CredentialKind};
+use towpath_model::{ImageSubscription, Project, Secret, url};
+use towpath_net::{Auth, GitHubApp};
+use towpath_registry::Repository;
+use towpath_steps::Remotes;
+
+use crate::Runtime;
+
+/// On a GitHub App's Secret: as JSON, the repositories that each project may use it for.
+const TOKEN_SCOPES: &str = "kargo.akuity.io/github-token-scopes";
+
+pub(crate) struct Access<'a> {
+    runtime: &'a Runtime,
+    project: &'a Project,
+}
+
+impl<'a> Access<'a> {
+    pub(crate) fn new(runtime: &'a Runtime, project: &'a Project) -> Self {
+        Self { runtime, project }
+    }
+
+    pub(crate) fn secret(&self, kind: CredentialKind, address: &str) -> Option<&'a Secret> {
+        decide::credential(
+            &[&self.project.resources, &self.runtime.manifests.shared],
+            kind,
+            address,
+        )
+    }
+
+    pub(crate) fn images(&self, image: &ImageSubscription) -> Result<Repository, String> {
+        let auth = self.auth(CredentialKind::Image, &image.repo_url)?;
+        self.runtime
+            .registries
+            .repository(&image.repo_url, auth, image.insecure)
+            .map_err(text)
+    }
+
+    pub(crate) fn list_chart(
+        &self,
+        url: &str,
+        name: Option<&str>,
+        insecure: bool,
+    ) -> Result<Vec<String>, String> {
+        let auth = self.auth(CredentialKind::Helm, url)?;
+        self.runtime
+            .registries
+            .chart_versions(url, name, auth, insecure)
+            .map_err(text)
+    }
+
+    fn auth(&self, kind: CredentialKind, address: &str) -> Result<Auth, String> {
+        let Some(secret) = self.secret(kind, address) else {
+            return Ok(Auth::Ambient);
+        };
+        let hidden = |key| secret.field(key).map(towpath_net::Secret::new);
+        let needs = if kind == CredentialKind::Git && url::git(address).starts_with("ssh://") {
+            match hidden("sshPrivateKey") {
+                Some(key) => return Ok(Auth::SshKey(key)),
+                None => "an `sshPrivateKey`",
+            }
+        } else if let Some(password) = hidden("password") {
+            // Forges that take a token ignore the name, but git wants one.
+            let username = secret
+                .field("username")
+                .unwrap_or("x-access-token")
+                .to_owned();
+            return Ok(Auth::Basic { username, password });
+        } else if let (CredentialKind::Git, Some(private_key)) =
+            (kind, hidden("githubAppPrivateKey"))
+        {
+            let client_id = secret
+                .field("githubAppClientID")
+                .or(secret.field("githubAppID"));
+            match client_id.zip(secret.field("githubAppInstallationID")) {
+                Some((client, installation)) => {
+                    self.check_token_scope(secret, address)?;
+                    let app = GitHubApp {
+                        client_id: client.to_owned(),
+                        installation_id: installation.to_owned(),
+                        private_key,
+                    };
+                    return app.auth(&self.runtime.http, address).map_err(text);
+                }
+                None => "a `githubAppClientID` and a `githubAppInstallationID`",
+            }
+        } else {
+            "a `username` and `password`; without the Secret, your own git and Docker logins are used"
+        };
+        Err(format!(
+            "the Secret `{}` is for {address}, and so needs {needs}",
+            secret.metadata.name
+        ))
+    }
+
+    fn check_token_scope(&self, secret: &Secret, address: &str) -> Result<(), String> {
+        let Some(scopes) = secret
+            .metadata
+            .annotations
+            .get(TOKEN_SCOPES)
+            .filter(|json| !json.is_empty())
+        else {
+            return Ok(());
+        };
+        let (name, project) = (&secret.metadata.name, self.project.name());
+        let scopes: BTreeMap<String, Vec<String>> =
+            serde_json::from_str(scopes).map_err(|error| {
+                format!("the annotation {TOKEN_SCOPES} of the Secret `{name}`: {error}")
+            })?;
+        let address = url::git(address);
+        let repository = address.rsplit('/').next().unwrap_or_default();
+        if scopes
+            .get(project)
+            .into_iter()
+            .flatten()
+            .any(|allowed| allowed.eq_ignore_ascii_case(repository))
+        {
+            return Ok(());
+        }
+        Err(format!(
+            "{TOKEN_SCOPES} on the Secret `{name}` does not let the project {project} use {repository}"
+        ))
+    }
+}
+
+impl Remotes for Access<'_> {
+    fn mirror(&self, url: &str, insecure: bool) -> Result<Mirror, String> {
+        let auth = self.auth(CredentialKind::Git, url)?;
+        self.runtime
+            .mirrors
+            .open(&Remote {
+                url: url.to_owned(),
+                auth,
+                insecure,
+            })
+            .map_err(text)
+    }
+
+    fn chart_versions(&self, url: &str, name: Option<&str>) -> Result<Vec<String>, String> {
+        self.list_chart(url, name, false)
+    }
+
+    fn download_chart(
+        &self,
+        url: &str,
+        name: Option<&str>,
+        version: &str,
+    ) -> Result<Vec<u8>, String> {
+        let auth = self.auth(CredentialKind::Helm, url)?;
+        self.runtime
+            .registries
+            .download_chart(url, name, version, auth, false)
+            .map_err(text)
+    }
+}
+
+/// For errors that are only ever shown.
+pub(crate) fn text(error: impl std::fmt::Display) -> String {
+    error.to_string()
+}

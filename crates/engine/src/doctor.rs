@@ -1,0 +1,221 @@
+//! Checks that the programs and repositories that the manifests rely on can be reached.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use towpath_expr::{Evaluated, Template, Value, Variables};
+use towpath_model::data::Data;
+use towpath_model::decide::{self, CredentialKind};
+use towpath_model::{Project, Source, Stage, Step, Var, url};
+use towpath_net::redact;
+use towpath_steps::{Catalog, Remotes};
+
+use crate::Runtime;
+use crate::access::text;
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub subject: String,
+    pub verdict: Verdict,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Ok,
+    /// Worth knowing, but nothing here needs it.
+    Note,
+    Problem,
+}
+
+impl Check {
+    pub fn new(subject: impl Into<String>, result: Result<String, String>) -> Self {
+        let verdict = if result.is_ok() {
+            Verdict::Ok
+        } else {
+            Verdict::Problem
+        };
+        let (Ok(detail) | Err(detail)) = result;
+        Self {
+            subject: redact(&subject.into()),
+            verdict,
+            detail: redact(&detail),
+        }
+    }
+
+    fn note(subject: impl Into<String>, detail: &str) -> Self {
+        Self {
+            verdict: Verdict::Note,
+            ..Self::new(subject, Ok(detail.to_owned()))
+        }
+    }
+}
+
+impl Runtime {
+    /// Only reads, so it cannot tell whether a credential may also push.
+    pub fn doctor(&self) -> Vec<Check> {
+        let mut checks = vec![Check::new("git", towpath_git::version().map_err(text))];
+        let mut used = BTreeSet::new();
+        let mut remote_checks = Vec::new();
+        for project in self.projects() {
+            let mut repositories = BTreeSet::new();
+            for stage in project.stages.values() {
+                match decide::recipe(stage, project, &self.manifests) {
+                    Ok(recipe) => {
+                        used.extend(recipe.steps.iter().map(|step| step.uses.clone()));
+                        let clones = recipe.steps.iter().filter(|step| step.uses == "git-clone");
+                        repositories
+                            .extend(clones.map(|step| self.cloned_by(stage, &recipe.vars, step)));
+                    }
+                    Err(error) => remote_checks.push(Check::new(
+                        format!("Stage {}", stage.name()),
+                        Err(error.to_string()),
+                    )),
+                }
+            }
+            for subscription in project
+                .warehouses
+                .values()
+                .flat_map(|warehouse| &warehouse.spec.subscriptions)
+            {
+                match &subscription.source {
+                    Source::Git(git) => {
+                        drop(repositories.insert(Ok((git.repo_url.clone(), git.insecure))))
+                    }
+                    source => remote_checks.push(self.check_source(project, source)),
+                }
+            }
+            remote_checks.extend(repositories.into_iter().map(|repository| match repository {
+                Ok((address, insecure)) => self.check_git(project, &address, insecure),
+                Err(template) => Check::note(
+                    format!("git {template}"),
+                    "not checked: only a promotion knows this address",
+                ),
+            }));
+        }
+        checks.extend(program_checks(&used));
+        checks.extend(remote_checks);
+        checks
+    }
+
+    /// The address and TLS setting, or the address as written if it needs a promotion to evaluate.
+    fn cloned_by(
+        &self,
+        stage: &Stage,
+        vars: &[Var],
+        step: &Step,
+    ) -> Result<(String, bool), String> {
+        let ctx = Value::record([
+            ("project", stage.project().into()),
+            ("stage", stage.name().into()),
+        ]);
+        let evaluate = |text: &str, vars: &[(String, Value)]| {
+            let host = Variables::new(
+                self.clock.now(),
+                [("ctx", ctx.clone()), ("vars", Value::map(vars.to_vec()))],
+            );
+            match Template::parse(text).and_then(|template| template.evaluate(&host)) {
+                Ok(Evaluated::Known { value, .. }) => value,
+                _ => Value::Unknown,
+            }
+        };
+        let mut known = Vec::new();
+        for var in vars.iter().chain(&step.vars) {
+            known.push((var.name.clone(), evaluate(&var.value, &known)));
+        }
+        let written = step
+            .config
+            .get("repoURL")
+            .and_then(Data::text)
+            .unwrap_or_default();
+        let insecure = step.config.get("insecureSkipTLSVerify") == Some(&Data::Bool(true));
+        evaluate(written, &known)
+            .as_str()
+            .map(|address| (address.to_owned(), insecure))
+            .ok_or_else(|| written.to_owned())
+    }
+
+    fn check_git(&self, project: &Project, address: &str, insecure: bool) -> Check {
+        let result = self
+            .access(project)
+            .mirror(address, insecure)
+            .and_then(|mirror| mirror.check_access().map_err(text));
+        let subject = format!("git {}", url::without_userinfo(address));
+        self.reached(project, subject, CredentialKind::Git, address, result)
+    }
+
+    fn check_source(&self, project: &Project, source: &Source) -> Check {
+        let access = self.access(project);
+        match source {
+            Source::Git(git) => self.check_git(project, &git.repo_url, git.insecure),
+            Source::Image(image) => {
+                let result = access
+                    .images(image)
+                    .and_then(|repository| repository.tags().map_err(text));
+                self.reached(
+                    project,
+                    source.to_string(),
+                    CredentialKind::Image,
+                    &image.repo_url,
+                    result.map(drop),
+                )
+            }
+            Source::Chart(chart) => {
+                let result =
+                    access.list_chart(&chart.repo_url, chart.name.as_deref(), chart.insecure);
+                self.reached(
+                    project,
+                    source.to_string(),
+                    CredentialKind::Helm,
+                    &chart.repo_url,
+                    result.map(drop),
+                )
+            }
+        }
+    }
+
+    fn reached(
+        &self,
+        project: &Project,
+        subject: String,
+        kind: CredentialKind,
+        address: &str,
+        result: Result<(), String>,
+    ) -> Check {
+        let using = match self.access(project).secret(kind, address) {
+            Some(secret) => format!("with the Secret `{}`", secret.metadata.name),
+            None => "with your own credentials, if any".to_owned(),
+        };
+        Check::new(
+            subject,
+            result
+                .map(|()| format!("readable {using}"))
+                .map_err(|error| format!("{using}: {error}")),
+        )
+    }
+}
+
+fn program_checks(used: &BTreeSet<String>) -> Vec<Check> {
+    let needs = Catalog
+        .all()
+        .iter()
+        .filter_map(|step| Some((step.name, step.program.filter(|name| *name != "git")?)));
+    let programs = needs.map(|(step, program)| match towpath_process::find(program) {
+        Some(path) => Check::new(program, Ok(path.display().to_string())),
+        None if used.contains(step) => {
+            Check::new(program, Err(format!("not on PATH, and {step} needs it")))
+        }
+        None => Check::note(program, &format!("not on PATH; only {step} needs it")),
+    });
+    let unknown = used
+        .iter()
+        .filter(|step| Catalog.get(step).is_none())
+        .map(|step| {
+            Check::note(
+                format!("step {step}"),
+                &format!("there is no such step; `--skip-step {step}` leaves it out"),
+            )
+        });
+    programs.chain(unknown).collect()
+}

@@ -1,0 +1,68 @@
+use towpath_model::decide::{Blocker, RecipeError};
+use towpath_model::did_you_mean;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no {kind} `{name}`{hint}")]
+    Unknown {
+        kind: &'static str,
+        name: String,
+        hint: String,
+    },
+    #[error("`{name}` could be the Stage {}; give its full name, or --project", .choices.join(" or "))]
+    AmbiguousStage { name: String, choices: Vec<String> },
+    /// A run has reached a reference that the manifests leave open.
+    #[error("{0}")]
+    Undefined(String),
+    #[error(transparent)]
+    Recipe(#[from] RecipeError),
+    #[error("cannot refresh the Warehouse {warehouse}: {cause}")]
+    Discovery { warehouse: String, cause: String },
+    #[error("there is no Freight for {stage}{}", reasons(.because))]
+    NoFreight { stage: String, because: Vec<String> },
+    #[error("no Freight for {stage} matches {wanted}{}", reasons(.because))]
+    NoSuchFreight {
+        stage: String,
+        wanted: String,
+        because: Vec<String>,
+    },
+    #[error("{wanted} is ambiguous: {detail}")]
+    AmbiguousFreight { wanted: String, detail: String },
+    #[error("{freight} may not enter {stage}: {blocker}")]
+    Blocked {
+        stage: String,
+        freight: String,
+        blocker: Blocker,
+    },
+    #[error("the promotion {promotion} has to finish first: {message}")]
+    Unfinished { promotion: String, message: String },
+    #[error(transparent)]
+    Store(#[from] towpath_store::Error),
+    #[error(transparent)]
+    Workspace(#[from] towpath_steps::WorkspaceError),
+}
+
+impl Error {
+    pub(crate) fn unknown<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        const FEW: usize = 8;
+        let mut known: Vec<_> = known.into_iter().collect();
+        known.dedup();
+        let mut hint = did_you_mean(name, &known);
+        if hint.is_empty() && (1..=FEW).contains(&known.len()) {
+            hint = format!("; choose from {}", known.join(", "));
+        }
+        Self::Unknown {
+            kind,
+            name: name.to_owned(),
+            hint,
+        }
+    }
+}
+
+fn reasons(because: &[String]) -> String {
+    because.iter().flat_map(|reason| ["\n  ", reason]).collect()
+}

@@ -1,0 +1,138 @@
+//! Stores Freight. Its name is its content's, so storing it twice is harmless.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use towpath_model::decide;
+use towpath_model::{Discovered, Freight, FreightSpec, FreightStatus, Labels, Meta, Project};
+
+use crate::{Engine, Error};
+
+/// Freight as reports show it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FreightView {
+    pub name: String,
+    /// The versions in a line.
+    pub summary: String,
+    #[serde(flatten)]
+    pub spec: FreightSpec,
+}
+
+impl FreightView {
+    pub(crate) fn of(freight: &Freight) -> Self {
+        Self {
+            name: freight.name().to_owned(),
+            summary: freight.spec.summary(),
+            spec: freight.spec.clone(),
+        }
+    }
+}
+
+impl std::fmt::Display for FreightView {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", self.spec.alias, self.summary)
+    }
+}
+
+impl Engine {
+    /// Stores what a discovery found best, and tells whether that is news.
+    pub(crate) fn store_newest_freight(
+        &self,
+        project: &Project,
+        spec: FreightSpec,
+    ) -> Result<(Freight, bool), Error> {
+        let stored = self.stored::<FreightStatus>(project.name());
+        match stored.get(&spec.fingerprint())? {
+            None => Ok((self.create_freight(project, spec, None)?, true)),
+            Some(mut freight) if freight.spec.assembled => {
+                // Someone named it before discovery got to it. From now on it is ordinary.
+                let latest = self.latest_time(project, &freight.spec.origin.name)?;
+                freight.spec = FreightSpec {
+                    alias: freight.spec.alias,
+                    discovered_at: Some(latest),
+                    ..spec.clone()
+                };
+                match stored.update_spec(&freight) {
+                    Err(towpath_store::Error::Conflict { .. }) => {
+                        self.store_newest_freight(project, spec)
+                    }
+                    updated => Ok((updated?, true)),
+                }
+            }
+            Some(freight) => Ok((freight, false)),
+        }
+    }
+
+    pub(crate) fn store_assembled_freight(
+        &self,
+        project: &Project,
+        spec: FreightSpec,
+        discovered: &[Discovered],
+    ) -> Result<Freight, Error> {
+        let snapshot = self.snapshot(project)?;
+        let time = decide::place_in_time(
+            &spec,
+            snapshot.freight_from(&spec.origin.name),
+            discovered,
+            snapshot.now,
+        );
+        self.create_freight(
+            project,
+            FreightSpec {
+                assembled: true,
+                ..spec
+            },
+            Some(time),
+        )
+    }
+
+    pub(crate) fn store_declared_freight(&self, project: &Project) -> Result<(), Error> {
+        let stored = self.stored::<FreightStatus>(project.name());
+        for spec in &project.freight {
+            match stored.get(&spec.fingerprint())? {
+                None => drop(self.create_freight(project, spec.clone(), spec.discovered_at)?),
+                Some(mut freight) if !spec.alias.is_empty() && freight.spec.alias != spec.alias => {
+                    freight.spec.alias.clone_from(&spec.alias);
+                    stored.update_spec(&freight)?;
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// With no `time`, it becomes its Warehouse's newest.
+    fn create_freight(
+        &self,
+        project: &Project,
+        mut spec: FreightSpec,
+        time: Option<Timestamp>,
+    ) -> Result<Freight, Error> {
+        let stored = self.stored::<FreightStatus>(project.name());
+        let name = spec.fingerprint();
+        if spec.alias.is_empty() {
+            let taken: HashSet<_> = stored
+                .list(&Labels::new())?
+                .into_iter()
+                .map(|freight| freight.spec.alias)
+                .collect();
+            spec.alias = decide::freight_alias(&name, |alias| taken.contains(alias));
+        }
+        spec.discovered_at =
+            Some(time.map_or_else(|| self.latest_time(project, &spec.origin.name), Ok)?);
+        let metadata = Meta {
+            creation_timestamp: Some(self.runtime.clock.now()),
+            ..Meta::new(project.name(), &name)
+        };
+        Ok(stored.ensure(metadata, spec)?)
+    }
+
+    fn latest_time(&self, project: &Project, warehouse: &str) -> Result<Timestamp, Error> {
+        let snapshot = self.snapshot(project)?;
+        let times = snapshot
+            .freight_from(warehouse)
+            .filter_map(|freight| freight.spec.discovered_at);
+        Ok(decide::after_all(times, snapshot.now))
+    }
+}

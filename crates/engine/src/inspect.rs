@@ -1,0 +1,230 @@
+//! Reads resources and history.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+use towpath_model::{
+    API_VERSION, Declared, Labels, Phase, Project, Promotion, PromotionStatus, PushRecord,
+    STAGE_LABEL, StageStatus, StepRecord, Trigger, WarehouseStatus,
+};
+use towpath_store::Stored;
+
+use crate::{Engine, Error, FreightView};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Kind {
+    Project,
+    ProjectConfig,
+    Warehouse,
+    Freight,
+    Stage,
+    Promotion,
+    PromotionTask,
+    ClusterPromotionTask,
+    ConfigMap,
+    Secret,
+}
+
+/// A promotion, as people ask about it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryEntry {
+    pub name: String,
+    pub project: String,
+    pub stage: String,
+    pub freight: FreightView,
+    pub trigger: Trigger,
+    pub actor: String,
+    pub phase: Phase,
+    pub message: String,
+    pub started_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    pub holds_auto_promotion: bool,
+    pub skipped_steps: Vec<String>,
+    /// Those that landed.
+    pub pushes: Vec<PushRecord>,
+    pub steps: Vec<StepRecord>,
+    pub outputs: serde_json::Map<String, Value>,
+}
+
+impl Engine {
+    /// The newest first. A Stage that has left the manifests still has its history.
+    pub fn history(&self, stage: &str) -> Result<Vec<HistoryEntry>, Error> {
+        let of = |project: &Project, stage: &str| {
+            self.promotions(
+                project,
+                &Labels::from([(STAGE_LABEL.to_owned(), stage.to_owned())]),
+            )
+        };
+        let mut promotions = Vec::new();
+        match self.stage(stage) {
+            Ok((project, found)) if found.name() == stage => promotions = of(project, stage)?,
+            Err(ambiguous @ Error::AmbiguousStage { .. }) => return Err(ambiguous),
+            by_short_name => {
+                for project in self.runtime.projects() {
+                    promotions.extend(of(project, stage)?);
+                }
+                if promotions.is_empty() {
+                    let (project, found) = by_short_name?;
+                    promotions = of(project, found.name())?;
+                }
+            }
+        }
+        promotions
+            .into_iter()
+            .map(|promotion| self.history_entry(promotion))
+            .collect()
+    }
+
+    /// Resources as Kubernetes would show them. A Secret shows its keys and no values.
+    pub fn get(&self, kind: Kind, name: Option<&str>) -> Result<Vec<Value>, Error> {
+        let mut bodies = Vec::new();
+        if kind == Kind::ClusterPromotionTask {
+            bodies.extend(
+                self.runtime
+                    .manifests
+                    .cluster_tasks
+                    .values()
+                    .map(|task| json!(task)),
+            );
+        }
+        for project in self.runtime.projects() {
+            bodies.extend(self.bodies(project, kind)?);
+        }
+        if let Some(name) = name {
+            let names = |body: &Value| {
+                [&body["metadata"]["name"], &body["alias"]]
+                    .map(|name| name.as_str().map(str::to_owned))
+            };
+            let known: Vec<_> = bodies
+                .iter()
+                .filter_map(|body| names(body).into_iter().flatten().last())
+                .collect();
+            bodies.retain(|body| names(body).contains(&Some(name.to_owned())));
+            if bodies.is_empty() {
+                return Err(Error::unknown(
+                    "such resource as",
+                    name,
+                    known.iter().map(String::as_str),
+                ));
+            }
+        }
+        let api_version = if matches!(kind, Kind::ConfigMap | Kind::Secret) {
+            "v1"
+        } else {
+            API_VERSION
+        };
+        Ok(bodies
+            .into_iter()
+            .map(|body| merge(json!({"apiVersion": api_version, "kind": kind}), body))
+            .collect())
+    }
+
+    fn bodies(&self, project: &Project, kind: Kind) -> Result<Vec<Value>, Error> {
+        Ok(match kind {
+            Kind::Project if project.stages.is_empty() && project.warehouses.is_empty() => {
+                Vec::new()
+            }
+            Kind::Project => vec![json!({"metadata": project.metadata})],
+            Kind::ProjectConfig => {
+                vec![json!({"metadata": project.metadata, "spec": project.config})]
+            }
+            Kind::Warehouse => {
+                self.with_status::<WarehouseStatus, _>(project.warehouses.values())?
+            }
+            Kind::Stage => self.with_status::<StageStatus, _>(project.stages_upstream_first())?,
+            Kind::Freight => (self.snapshot(project)?.all_freight().iter())
+                .map(|freight| {
+                    let head = merge(json!({"metadata": freight.metadata}), json!(freight.spec));
+                    merge(head, json!({"status": freight.status}))
+                })
+                .collect(),
+            Kind::Promotion => self
+                .promotions(project, &Labels::new())?
+                .iter()
+                .map(|found| json!(found))
+                .collect(),
+            Kind::PromotionTask => project.tasks.values().map(|task| json!(task)).collect(),
+            Kind::ClusterPromotionTask => Vec::new(),
+            Kind::ConfigMap => (project.resources.config_maps.values())
+                .map(|map| json!({"metadata": map.metadata, "data": map.spec}))
+                .collect(),
+            Kind::Secret => (project.resources.secrets.values())
+                .map(|secret| {
+                    // kubectl keeps a copy of the whole Secret in an annotation.
+                    let metadata = towpath_model::Meta {
+                        annotations: Labels::new(),
+                        ..secret.metadata.clone()
+                    };
+                    let keys: Value = secret.data.keys().map(|key| (key, "***")).collect();
+                    json!({"metadata": metadata, "stringData": keys})
+                })
+                .collect(),
+        })
+    }
+
+    fn with_status<'a, S: Stored, Spec: Serialize + 'a>(
+        &self,
+        declared: impl IntoIterator<Item = &'a Declared<Spec>>,
+    ) -> Result<Vec<Value>, Error> {
+        let body = |declared: &Declared<Spec>| {
+            let status = self
+                .stored::<S>(declared.project())
+                .get(declared.name())?
+                .map(|state| state.status);
+            Ok(merge(
+                json!(declared),
+                json!({"status": status.unwrap_or_default()}),
+            ))
+        };
+        declared.into_iter().map(body).collect()
+    }
+
+    fn promotions(&self, project: &Project, labels: &Labels) -> Result<Vec<Promotion>, Error> {
+        let mut promotions = self
+            .stored::<PromotionStatus>(project.name())
+            .list(labels)?;
+        promotions.sort_by_key(|promotion| Reverse(promotion.metadata.creation_timestamp));
+        Ok(promotions)
+    }
+
+    pub(crate) fn history_entry(
+        &self,
+        Promotion {
+            metadata,
+            spec,
+            status,
+        }: Promotion,
+    ) -> Result<HistoryEntry, Error> {
+        Ok(HistoryEntry {
+            freight: FreightView::of(&self.freight(&metadata.namespace, &spec.freight)?),
+            name: metadata.name,
+            project: metadata.namespace,
+            stage: spec.stage,
+            trigger: spec.trigger,
+            actor: spec.actor,
+            phase: status.phase,
+            started_at: metadata.creation_timestamp,
+            finished_at: status.finished_at,
+            holds_auto_promotion: spec.holds_auto_promotion,
+            skipped_steps: spec.skip_steps,
+            pushes: status
+                .pushes()
+                .filter(|push| push.landed.is_some())
+                .cloned()
+                .collect(),
+            message: status.message,
+            steps: status.steps,
+            outputs: status.outputs,
+        })
+    }
+}
+
+fn merge(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}

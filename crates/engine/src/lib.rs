@@ -1,0 +1,109 @@
+//! The operations that load, decide and write.
+//!
+//! Each one reads a [`Snapshot`], asks `towpath_model::decide`, and acts on the answer. Specs come
+//! from the manifests on every run; the store holds only what has happened.
+
+mod access;
+mod choose;
+mod discovery;
+mod doctor;
+mod error;
+mod freight;
+mod inspect;
+mod promotion;
+mod run;
+mod runtime;
+mod status;
+
+use towpath_model::decide::Snapshot;
+use towpath_model::{Labels, Project, Stage, StageStatus, Warehouse, did_you_mean};
+use towpath_store::{Store, Stored, Typed};
+
+pub use discovery::{Refresh, SubscriptionReport};
+pub use doctor::{Check, Verdict};
+pub use error::Error;
+pub use freight::FreightView;
+pub use inspect::{HistoryEntry, Kind};
+pub use promotion::{Plan, Request};
+pub use run::{RunReport, StageError};
+pub use runtime::{Event, Runtime, Settings};
+pub use status::{Outlook, Slot, StageReport, Upcoming};
+
+pub struct Engine {
+    runtime: Runtime,
+    store: Box<dyn Store>,
+}
+
+impl Engine {
+    /// Also stores the Freight that the manifests declare.
+    pub fn new(runtime: Runtime, store: Box<dyn Store>) -> Result<Self, Error> {
+        let engine = Self { runtime, store };
+        engine
+            .runtime
+            .projects()
+            .try_for_each(|project| engine.store_declared_freight(project))?;
+        Ok(engine)
+    }
+
+    fn stored<'a, S: Stored>(&'a self, project: &'a str) -> Typed<'a, S> {
+        Typed::new(&*self.store, project)
+    }
+
+    fn snapshot<'a>(&'a self, project: &'a Project) -> Result<Snapshot<'a>, Error> {
+        // Stages first: Freight is never removed, so all that they name is in the later list.
+        let stages = self
+            .stored::<StageStatus>(project.name())
+            .list(&Labels::new())?;
+        let stages = stages
+            .into_iter()
+            .map(|stage| (stage.metadata.name, stage.status))
+            .collect();
+        let freight = self.stored(project.name()).list(&Labels::new())?;
+        Ok(Snapshot::new(
+            &self.runtime.manifests,
+            project,
+            freight,
+            stages,
+            self.runtime.clock.now(),
+        ))
+    }
+
+    /// A Stage goes by its name or, where that is unambiguous, by what follows a `-` in it.
+    fn stage(&self, name: &str) -> Result<(&Project, &Stage), Error> {
+        let all: Vec<_> = (self.runtime.projects())
+            .flat_map(|project| project.stages.values().map(move |stage| (project, stage)))
+            .collect();
+        let mut found: Vec<_> = all
+            .iter()
+            .filter(|(_, stage)| stage.name() == name)
+            .collect();
+        if found.is_empty() {
+            found.extend(
+                all.iter()
+                    .filter(|(_, stage)| stage.name().ends_with(&format!("-{name}"))),
+            );
+        }
+        match found.as_slice() {
+            [only] => Ok(**only),
+            [] => Err(Error::unknown(
+                "Stage",
+                name,
+                all.iter().map(|(_, stage)| stage.name()),
+            )),
+            several => Err(Error::AmbiguousStage {
+                name: name.to_owned(),
+                choices: several
+                    .iter()
+                    .map(|(project, stage)| format!("{} in {}", stage.name(), project.name()))
+                    .collect(),
+            }),
+        }
+    }
+}
+
+fn warehouse_of<'a>(project: &'a Project, name: &str) -> Result<&'a Warehouse, Error> {
+    project.warehouses.get(name).ok_or_else(|| {
+        let hint = did_you_mean(name, project.warehouses.keys());
+        Error::Undefined(format!("these files define no Warehouse `{name}`{hint}"))
+    })
+}

@@ -1,0 +1,70 @@
+//! Puts together the Promotion that would take Freight to a Stage.
+
+use towpath_model::decide::{self, Snapshot};
+use towpath_model::{
+    Freight, Labels, Meta, Promotion, PromotionSpec, PromotionStatus, Recipe, STAGE_LABEL, Stage,
+    Trigger,
+};
+
+use super::name;
+use crate::Error;
+
+pub(crate) fn draft(
+    snapshot: &Snapshot<'_>,
+    stage: &Stage,
+    freight: &Freight,
+    trigger: Trigger,
+    skip_steps: &[String],
+    actor: String,
+) -> Result<Promotion, Error> {
+    let recipe = match trigger {
+        Trigger::Adopt => Recipe::default(),
+        Trigger::Manual | Trigger::Auto => {
+            decide::recipe(stage, snapshot.project, snapshot.manifests)?
+        }
+    };
+    // A misspelt name would run the very step that was meant to be left out.
+    let answers = |name: &&String| recipe.steps.iter().any(|step| step.answers_to(name));
+    if let Some(name) = skip_steps
+        .iter()
+        .find(|name| !answers(name) && trigger == Trigger::Manual)
+    {
+        let known = recipe
+            .steps
+            .iter()
+            .flat_map(|step| [step.uses.as_str(), &step.alias]);
+        return Err(Error::unknown("step to skip called", name, known));
+    }
+
+    let other_freight = (stage.spec.requested_freight.iter())
+        .filter(|request| request.origin.name != freight.warehouse())
+        .filter_map(|request| snapshot.current_freight(stage.name(), &request.origin.name))
+        .map(|freight| freight.name().to_owned());
+    let spec = PromotionSpec {
+        stage: stage.name().to_owned(),
+        freight: freight.name().to_owned(),
+        origin: freight.spec.origin.clone(),
+        other_freight: other_freight.collect(),
+        trigger,
+        actor,
+        holds_auto_promotion: trigger == Trigger::Manual
+            && decide::would_hold(snapshot, stage, freight),
+        skip_steps: skip_steps.iter().filter(answers).cloned().collect(),
+        recipe_fingerprint: decide::fingerprint(&recipe),
+        vars: recipe.vars,
+        steps: recipe.steps,
+    };
+    let metadata = Meta {
+        labels: Labels::from([(STAGE_LABEL.to_owned(), stage.name().to_owned())]),
+        creation_timestamp: Some(snapshot.now),
+        ..Meta::new(
+            stage.project(),
+            &name::generate(stage.name(), freight.name(), snapshot.now),
+        )
+    };
+    Ok(Promotion {
+        metadata,
+        spec,
+        status: PromotionStatus::default(),
+    })
+}

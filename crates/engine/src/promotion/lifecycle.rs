@@ -1,0 +1,242 @@
+//! A promotion's life in the store, under its Stage's claim.
+//!
+//! The writes go in this order, and whoever next holds the claim completes any prefix of them:
+//! the Stage names the promotion; the Promotion is created; its progress and then its end are
+//! recorded; Freight is updated; the Stage is updated and names it no more.
+
+use std::time::Duration;
+
+use towpath_model::data::Data;
+use towpath_model::decide;
+use towpath_model::{
+    Freight, FreightStatus, Phase, Project, Promotion, PromotionReference, PromotionSpec,
+    PromotionStatus, Stage, StageStatus, Trigger, Var,
+};
+use towpath_net::mask_url_passwords;
+use towpath_steps::{Report, Workspace, Writes};
+use towpath_store::{Claim, Stored, Typed};
+
+use super::state::PromotionState;
+use crate::runtime::Assignment;
+use crate::{Engine, Error, Event};
+
+const CLAIM_POLL: Duration = Duration::from_millis(50);
+
+/// A Stage that no one else is promoting to, for as long as this lives.
+pub(crate) struct Claimed<'a> {
+    engine: &'a Engine,
+    project: &'a Project,
+    stage: &'a Stage,
+    claim: Box<dyn Claim>,
+}
+
+impl Engine {
+    pub(crate) fn claim<'a>(
+        &'a self,
+        project: &'a Project,
+        stage: &'a Stage,
+    ) -> Result<Claimed<'a>, Error> {
+        let mut has_waited = false;
+        loop {
+            if let Some(claim) = self.store.try_claim(project.name(), stage.name())? {
+                return Ok(Claimed {
+                    engine: self,
+                    project,
+                    stage,
+                    claim,
+                });
+            }
+            if !std::mem::replace(&mut has_waited, true) {
+                (self.runtime.observe)(Event::WaitingForClaim {
+                    stage: stage.name(),
+                });
+            }
+            self.runtime.clock.sleep(CLAIM_POLL);
+        }
+    }
+
+    /// Runs a draft with its outside writes only described.
+    pub(super) fn rehearse(&self, project: &Project, draft: &Promotion) -> Result<Report, Error> {
+        self.run_promotion(project, draft, None)
+    }
+
+    /// Only the holder of a claim writes outside.
+    fn run_promotion(
+        &self,
+        project: &Project,
+        promotion: &Promotion,
+        claim: Option<&dyn Claim>,
+    ) -> Result<Report, Error> {
+        let Promotion {
+            metadata,
+            spec,
+            status,
+        } = promotion;
+        let names = [&spec.freight].into_iter().chain(&spec.other_freight);
+        let freight = names
+            .map(|name| self.freight(project.name(), name))
+            .collect::<Result<Vec<_>, _>>()?;
+        let writes = if claim.is_some() {
+            Writes::Perform
+        } else {
+            Writes::Describe
+        };
+        if spec.trigger != Trigger::Adopt {
+            (self.runtime.observe)(Event::Running {
+                stage: &spec.stage,
+                freight: &freight[0],
+                writes,
+            });
+        }
+        let state = PromotionState {
+            engine: self,
+            promotion,
+            claim,
+        };
+        let assignment = Assignment {
+            metadata,
+            spec,
+            freight: &freight,
+            writes,
+            state: &state,
+        };
+        Ok(self
+            .runtime
+            .execute(project, &assignment, &Workspace::default(), status.clone()))
+    }
+
+    pub(crate) fn freight(&self, project: &str, name: &str) -> Result<Freight, Error> {
+        self.stored(project)
+            .get(name)?
+            .ok_or_else(|| Error::unknown("Freight", name, []))
+    }
+}
+
+impl Claimed<'_> {
+    /// The promotion that an earlier holder of the claim left running. One that had ended, or had
+    /// not yet been created, is cleared up on the way.
+    pub(crate) fn unfinished(&self) -> Result<Option<Promotion>, Error> {
+        let stage = self.stored::<StageStatus>().get(self.stage.name())?;
+        let Some(current) = stage.and_then(|stage| stage.status.current_promotion) else {
+            return Ok(None);
+        };
+        match self.stored::<PromotionStatus>().get(&current.name)? {
+            Some(promotion) if promotion.status.phase == Phase::Running => {
+                return Ok(Some(promotion));
+            }
+            Some(promotion) => self.settle(&promotion)?,
+            None => self.change_stage(|stage| stage.current_promotion = None)?,
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn start(&self, draft: Promotion) -> Result<Promotion, Error> {
+        let reference = PromotionReference {
+            name: draft.name().to_owned(),
+            freight: draft.spec.freight.clone(),
+        };
+        self.change_stage(|stage| stage.current_promotion = Some(reference.clone()))?;
+        self.stored::<PromotionStatus>()
+            .ensure(draft.metadata.clone(), fit_for_storage(&draft.spec))?;
+        self.carry_on(draft)
+    }
+
+    pub(crate) fn resume(&self, mut promotion: Promotion) -> Result<Promotion, Error> {
+        (self.engine.runtime.observe)(Event::Resuming {
+            promotion: promotion.name(),
+        });
+        // If the manifests still say the same, they have what storage left out.
+        if let Ok(recipe) = decide::recipe(self.stage, self.project, &self.engine.runtime.manifests)
+            && decide::fingerprint(&recipe) == promotion.spec.recipe_fingerprint
+        {
+            (promotion.spec.vars, promotion.spec.steps) = (recipe.vars, recipe.steps);
+        }
+        self.carry_on(promotion)
+    }
+
+    pub(crate) fn abort(&self, promotion: Promotion, reason: &str) -> Result<(), Error> {
+        let status = PromotionStatus {
+            phase: Phase::Aborted,
+            message: reason.to_owned(),
+            finished_at: Some(self.engine.runtime.clock.now()),
+            ..promotion.status.clone()
+        };
+        self.record(promotion, status).map(drop)
+    }
+
+    fn carry_on(&self, promotion: Promotion) -> Result<Promotion, Error> {
+        let report = self
+            .engine
+            .run_promotion(self.project, &promotion, Some(&*self.claim))?;
+        self.record(promotion, report.status)
+    }
+
+    fn record(&self, promotion: Promotion, status: PromotionStatus) -> Result<Promotion, Error> {
+        let stored = self
+            .stored()
+            .change_status(promotion.name(), |stored: &mut PromotionStatus| {
+                stored.clone_from(&status)
+            })?;
+        let promotion = stored.ok_or_else(|| Error::unknown("Promotion", promotion.name(), []))?;
+        if promotion.status.phase != Phase::Running {
+            self.settle(&promotion)?;
+        }
+        Ok(promotion)
+    }
+
+    fn settle(&self, promotion: &Promotion) -> Result<(), Error> {
+        let (stage, spec) = (self.stage.name(), &promotion.spec);
+        let at = promotion
+            .status
+            .finished_at
+            .unwrap_or_else(|| self.engine.runtime.clock.now());
+        if promotion.status.phase == Phase::Succeeded {
+            let state = self.stored::<StageStatus>().get(stage)?.unwrap_or_default();
+            let freight = self.stored::<FreightStatus>();
+            if let Some(old) = state
+                .status
+                .current_freight
+                .get(&spec.origin.name)
+                .filter(|old| old.name != spec.freight)
+            {
+                freight.change_status(&old.name, |status| decide::leave(status, stage, at))?;
+            }
+            let is_verified = !self.stage.spec.needs_verification();
+            freight.change_status(&spec.freight, |status| {
+                decide::enter(status, stage, is_verified, at)
+            })?;
+        }
+        self.change_stage(|stage| decide::settle_stage(stage, promotion, at))
+    }
+
+    fn change_stage(&self, change: impl Fn(&mut StageStatus)) -> Result<(), Error> {
+        Ok(self.stored().set_status(self.stage.name(), change)?)
+    }
+
+    fn stored<S: Stored>(&self) -> Typed<'_, S> {
+        self.engine.stored(self.project.name())
+    }
+}
+
+/// With the passwords in any URL masked.
+fn fit_for_storage(spec: &PromotionSpec) -> PromotionSpec {
+    fn mask(data: &mut Data) {
+        match data {
+            Data::String(text) => *text = mask_url_passwords(text),
+            Data::List(items) => items.iter_mut().for_each(mask),
+            Data::Map(map) => map.values_mut().for_each(mask),
+            _ => {}
+        }
+    }
+    let mask_vars = |vars: &mut [Var]| {
+        vars.iter_mut()
+            .for_each(|var| var.value = mask_url_passwords(&var.value))
+    };
+    let mut spec = spec.clone();
+    mask_vars(&mut spec.vars);
+    for step in &mut spec.steps {
+        mask_vars(&mut step.vars);
+        mask(&mut step.config);
+    }
+    spec
+}

@@ -1,0 +1,154 @@
+//! Planning, promoting and adopting.
+
+mod draft;
+mod lifecycle;
+mod name;
+mod state;
+
+use serde::Serialize;
+use towpath_model::decide::{self, Snapshot, Wanted};
+use towpath_model::{Freight, Phase, PromotionStatus, Stage, StepRecord, Trigger};
+use towpath_steps::PlannedPush;
+
+pub(crate) use draft::draft;
+
+use crate::{Engine, Error, FreightView, HistoryEntry};
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub stage: String,
+    pub wanted: Wanted,
+    /// Which of a Stage's several Warehouses to take Freight from.
+    pub warehouse: Option<String>,
+    /// Steps to leave out, by what they use or by alias.
+    pub skip_steps: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub project: String,
+    pub stage: String,
+    pub freight: FreightView,
+    /// What it would replace.
+    pub current_freight: Option<FreightView>,
+    pub holds_auto_promotion: bool,
+    pub steps: Vec<StepRecord>,
+    pub pushes: Vec<PlannedPush>,
+    /// Why the promotion would not succeed. The pushes are then as far as it got.
+    pub error: Option<String>,
+}
+
+impl Engine {
+    /// Runs the promotion without its outside writes. It records no promotion and takes no claim.
+    pub fn plan(&self, request: &Request) -> Result<Plan, Error> {
+        let (project, stage) = self.stage(&request.stage)?;
+        let freight = self.choose(project, stage, request)?;
+        let snapshot = self.snapshot(project)?;
+        admit(&snapshot, stage, &freight)?;
+        let promotion = draft(
+            &snapshot,
+            stage,
+            &freight,
+            Trigger::Manual,
+            &request.skip_steps,
+            self.runtime.actor(),
+        )?;
+        let report = self.rehearse(project, &promotion)?;
+        let PromotionStatus {
+            phase,
+            message,
+            steps,
+            ..
+        } = report.status;
+        Ok(Plan {
+            project: project.name().to_owned(),
+            stage: stage.name().to_owned(),
+            freight: FreightView::of(&freight),
+            current_freight: snapshot
+                .current_freight(stage.name(), freight.warehouse())
+                .map(FreightView::of),
+            holds_auto_promotion: promotion.spec.holds_auto_promotion,
+            steps,
+            pushes: report.planned,
+            error: (phase != Phase::Succeeded).then_some(message),
+        })
+    }
+
+    /// Waits for any other promotion to the Stage. A promotion that ran and failed is no `Err`:
+    /// its phase tells.
+    pub fn promote(&self, request: &Request) -> Result<HistoryEntry, Error> {
+        let (project, stage) = self.stage(&request.stage)?;
+        let claimed = self.claim(project, stage)?;
+        let freight = self.choose(project, stage, request)?;
+        admit(&self.snapshot(project)?, stage, &freight)?;
+
+        match claimed.unfinished()? {
+            Some(earlier) if !earlier.status.may_have_written() => {
+                claimed.abort(earlier, "a later promotion replaced it")?
+            }
+            Some(earlier) => {
+                let earlier = claimed.resume(earlier)?;
+                if earlier.spec.freight == freight.name() {
+                    return self.history_entry(earlier);
+                }
+                if earlier.status.phase == Phase::Running {
+                    return Err(Error::Unfinished {
+                        promotion: earlier.metadata.name,
+                        message: earlier.status.message,
+                    });
+                }
+            }
+            None => {}
+        }
+        let snapshot = self.snapshot(project)?;
+        let promotion = draft(
+            &snapshot,
+            stage,
+            &freight,
+            Trigger::Manual,
+            &request.skip_steps,
+            self.runtime.actor(),
+        )?;
+        self.history_entry(claimed.start(promotion)?)
+    }
+
+    /// Records what the Stage already runs. Upstream Stages are not asked, as this changes nothing
+    /// there. It also gives up a promotion that cannot be finished.
+    pub fn adopt(&self, request: &Request) -> Result<HistoryEntry, Error> {
+        let (project, stage) = self.stage(&request.stage)?;
+        let claimed = self.claim(project, stage)?;
+        let freight = self.choose(project, stage, request)?;
+        let snapshot = self.snapshot(project)?;
+        if let Err(blocker @ (decide::Blocker::NoSteps | decide::Blocker::NotRequested { .. })) =
+            decide::admission(&snapshot, stage, &freight)
+        {
+            return Err(blocked(stage, &freight, blocker));
+        }
+        if let Some(earlier) = claimed.unfinished()? {
+            claimed.abort(earlier, "the Stage was adopted")?;
+        }
+        let promotion = draft(
+            &snapshot,
+            stage,
+            &freight,
+            Trigger::Adopt,
+            &[],
+            self.runtime.actor(),
+        )?;
+        self.history_entry(claimed.start(promotion)?)
+    }
+}
+
+fn admit(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Result<(), Error> {
+    let freight = snapshot.freight(freight.name()).unwrap_or(freight);
+    decide::admission(snapshot, stage, freight).map_err(|blocker| blocked(stage, freight, blocker))
+}
+
+fn blocked(stage: &Stage, freight: &Freight, blocker: decide::Blocker) -> Error {
+    Error::Blocked {
+        stage: stage.name().to_owned(),
+        freight: freight.to_string(),
+        blocker,
+    }
+}

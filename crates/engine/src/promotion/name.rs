@@ -1,0 +1,16 @@
+//! A promotion's name is `STAGE.ULID.FREIGHT`, as in Kargo. The ULID tells when it began.
+
+use jiff::Timestamp;
+use ulid::Ulid;
+
+pub(super) fn generate(stage: &str, freight: &str, now: Timestamp) -> String {
+    let id = Ulid::from_parts(now.as_millisecond().unsigned_abs(), fastrand::u128(..))
+        .to_string()
+        .to_lowercase();
+    format!("{stage:.218}.{id}.{freight:.7}")
+}
+
+pub(super) fn began_at(name: &str) -> Option<Timestamp> {
+    let id: Ulid = name.rsplit('.').nth(1)?.parse().ok()?;
+    Timestamp::from_millisecond(id.timestamp_ms().try_into().ok()?).ok()
+}

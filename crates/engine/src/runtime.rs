@@ -1,0 +1,212 @@
+//! What operations need besides a store: the manifests, the ways out, a clock and a listener.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use towpath_git::Mirrors;
+use towpath_model::decide;
+use towpath_model::{
+    Clock, Freight, Manifests, Meta, Project, PromotionSpec, PromotionStatus, Step,
+};
+use towpath_net::Http;
+use towpath_registry::Registries;
+use towpath_steps::{Job, Person, Report, State, Workspace, Writes};
+
+use crate::Error;
+use crate::access::Access;
+
+pub struct Settings {
+    /// Limits every operation to one project.
+    pub project: Option<String>,
+    /// For mirrors and registry content. It is safe to delete.
+    pub cache: PathBuf,
+    /// Who is acting, where that is known.
+    pub user: Option<Person>,
+    pub clock: Arc<dyn Clock>,
+    pub observe: Box<dyn Fn(Event<'_>) + Send + Sync>,
+}
+
+/// Progress, for whoever is watching.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Discovering {
+        warehouse: &'a str,
+        subscription: &'a str,
+    },
+    WaitingForClaim {
+        stage: &'a str,
+    },
+    Resuming {
+        promotion: &'a str,
+    },
+    Running {
+        stage: &'a str,
+        freight: &'a Freight,
+        writes: Writes,
+    },
+    Step(towpath_steps::Event<'a>),
+}
+
+pub struct Runtime {
+    pub(crate) manifests: Manifests,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) observe: Box<dyn Fn(Event<'_>) + Send + Sync>,
+    pub(crate) http: Http,
+    pub(crate) mirrors: Mirrors,
+    pub(crate) registries: Registries,
+    project: Option<String>,
+    user: Option<Person>,
+}
+
+/// What a run of steps is about, besides its project.
+pub(crate) struct Assignment<'a> {
+    pub(crate) metadata: &'a Meta,
+    pub(crate) spec: &'a PromotionSpec,
+    pub(crate) freight: &'a [Freight],
+    pub(crate) writes: Writes,
+    pub(crate) state: &'a dyn State,
+}
+
+impl Runtime {
+    pub fn new(manifests: Manifests, settings: Settings) -> Result<Self, Error> {
+        let Settings {
+            project,
+            cache,
+            user,
+            clock,
+            observe,
+        } = settings;
+        if let Some(name) = project
+            .as_ref()
+            .filter(|name| !manifests.projects.contains_key(*name))
+            && !manifests.projects.is_empty()
+        {
+            return Err(Error::unknown(
+                "project",
+                name,
+                manifests.projects.keys().map(String::as_str),
+            ));
+        }
+        let http = Http::new();
+        let (mirrors, registries) = (
+            Mirrors::new(cache.clone()),
+            Registries::new(http.clone(), cache),
+        );
+        Ok(Self {
+            manifests,
+            clock,
+            observe,
+            http,
+            mirrors,
+            registries,
+            project,
+            user,
+        })
+    }
+
+    /// Runs `steps` on their own, with `folder` as the workspace.
+    pub fn run_steps(&self, steps: &[Step], folder: &Path) -> Result<PromotionStatus, Error> {
+        let name = self.project.as_deref().unwrap_or("default");
+        let empty = Project {
+            metadata: Meta::new(name, name),
+            ..Project::default()
+        };
+        let project = match self.projects().collect::<Vec<_>>()[..] {
+            [only] => only,
+            _ => self.manifests.projects.get(name).unwrap_or(&empty),
+        };
+        let steps = decide::expand(steps, &[], project, &self.manifests)?;
+        let assignment = Assignment {
+            metadata: &Meta::new(project.name(), ""),
+            spec: &PromotionSpec {
+                steps,
+                actor: self.actor(),
+                ..PromotionSpec::default()
+            },
+            freight: &[],
+            writes: Writes::Perform,
+            state: &NoState,
+        };
+        let report = self.execute(
+            project,
+            &assignment,
+            &Workspace::over(folder),
+            PromotionStatus::default(),
+        );
+        report.workspace.save_to(folder)?;
+        Ok(report.status)
+    }
+
+    pub(crate) fn execute(
+        &self,
+        project: &Project,
+        assignment: &Assignment<'_>,
+        workspace: &Workspace,
+        progress: PromotionStatus,
+    ) -> Report {
+        let job = Job {
+            metadata: assignment.metadata,
+            spec: assignment.spec,
+            freight: assignment.freight,
+            resources: &project.resources,
+            shared_resources: &self.manifests.shared,
+            committer: &self.committer(),
+            writes: assignment.writes,
+            remotes: &self.access(project),
+            state: assignment.state,
+            clock: &*self.clock,
+            observe: &|event| (self.observe)(Event::Step(event)),
+        };
+        towpath_steps::run(&job, workspace, progress)
+    }
+
+    pub(crate) fn projects(&self) -> impl Iterator<Item = &Project> {
+        let is_chosen = |project: &&Project| {
+            self.project
+                .as_ref()
+                .is_none_or(|name| name == project.name())
+        };
+        self.manifests.projects.values().filter(is_chosen)
+    }
+
+    pub(crate) fn access<'a>(&'a self, project: &'a Project) -> Access<'a> {
+        Access::new(self, project)
+    }
+
+    pub(crate) fn actor(&self) -> String {
+        self.user.as_ref().map_or("unknown".to_owned(), |user| {
+            format!("{} <{}>", user.name, user.email)
+        })
+    }
+
+    fn committer(&self) -> Person {
+        let configured = self.manifests.cluster_config.git_client.as_ref();
+        (configured.map(|client| Person {
+            name: client.name.clone(),
+            email: client.email.clone(),
+        }))
+        .or_else(|| self.user.clone())
+        .unwrap_or_else(|| Person {
+            name: "Towpath".to_owned(),
+            email: "no-reply@towpath.dev".to_owned(),
+        })
+    }
+}
+
+/// Steps run on their own belong to no promotion, so there is nothing to look up or to record.
+struct NoState;
+
+impl State for NoState {
+    fn freight(&self, _: &str) -> Result<Option<Freight>, String> {
+        Ok(None)
+    }
+
+    fn accounts_for(&self, _: &str, _: Timestamp) -> Result<bool, String> {
+        Ok(true)
+    }
+
+    fn record(&self, _: &PromotionStatus) -> Result<(), String> {
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! What runs where, and what comes next.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use towpath_model::decide::{self, Blocker, Next, Snapshot};
+use towpath_model::{FinishedPromotion, FreightRequest, PromotionReference, Stage};
+
+use crate::{Engine, Error, FreightView};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StageReport {
+    pub project: String,
+    pub stage: String,
+    pub auto_promotion: bool,
+    /// One for each Warehouse that it requests Freight from.
+    pub freight: Vec<Slot>,
+    /// Running, or cut short and waiting for the next `run`.
+    pub current_promotion: Option<PromotionReference>,
+    pub last_promotion: Option<FinishedPromotion>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Slot {
+    pub warehouse: String,
+    pub current: Option<FreightView>,
+    pub since: Option<Timestamp>,
+    pub verified: bool,
+    pub next: Option<Upcoming>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Upcoming {
+    pub freight: FreightView,
+    #[serde(flatten)]
+    pub outlook: Outlook,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum Outlook {
+    /// The next `run` promotes it.
+    Due,
+    /// It waits for `promote`.
+    Ready,
+    /// The Stage has no steps, so it is available downstream as it is.
+    PassedOn,
+    Held,
+    Failed {
+        promotion: String,
+    },
+    Blocked {
+        message: String,
+        blocker: Blocker,
+    },
+}
+
+impl Engine {
+    /// Reads only the store; `refresh` looks for new versions.
+    pub fn status(&self) -> Result<Vec<StageReport>, Error> {
+        let mut reports = Vec::new();
+        for project in self.runtime.projects() {
+            let snapshot = self.snapshot(project)?;
+            reports.extend(project.stages_upstream_first().into_iter().map(|stage| {
+                let status = snapshot.status(stage.name());
+                StageReport {
+                    project: project.name().to_owned(),
+                    stage: stage.name().to_owned(),
+                    auto_promotion: decide::auto_promotes(project, stage),
+                    freight: stage
+                        .spec
+                        .requested_freight
+                        .iter()
+                        .map(|request| slot(&snapshot, stage, request))
+                        .collect(),
+                    current_promotion: status.and_then(|status| status.current_promotion.clone()),
+                    last_promotion: status.and_then(|status| status.last_promotion.clone()),
+                }
+            }));
+        }
+        Ok(reports)
+    }
+}
+
+fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequest) -> Slot {
+    let warehouse = request.origin.name.clone();
+    let current = snapshot.current_freight(stage.name(), &warehouse);
+    let next = match decide::next(snapshot, stage, request) {
+        Next::Nothing => None,
+        Next::Due(freight) => Some((freight, Outlook::Due)),
+        Next::Ready(freight) if stage.spec.steps().is_empty() => Some((freight, Outlook::PassedOn)),
+        Next::Ready(freight) => Some((freight, Outlook::Ready)),
+        Next::Held(freight) => Some((freight, Outlook::Held)),
+        Next::Failed(freight, promotion) => Some((
+            freight,
+            Outlook::Failed {
+                promotion: promotion.to_owned(),
+            },
+        )),
+        Next::Blocked(freight, blocker) => Some((
+            freight,
+            Outlook::Blocked {
+                message: blocker.to_string(),
+                blocker,
+            },
+        )),
+    };
+    Slot {
+        since: snapshot
+            .status(stage.name())
+            .and_then(|status| status.current_freight.get(&warehouse))
+            .map(|now| now.since),
+        verified: current
+            .is_some_and(|freight| freight.status.verified_in.contains_key(stage.name())),
+        current: current.map(FreightView::of),
+        next: next.map(|(freight, outlook)| Upcoming {
+            freight: FreightView::of(freight),
+            outlook,
+        }),
+        warehouse,
+    }
+}
