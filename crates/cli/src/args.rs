@@ -1,0 +1,220 @@
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser as NonEmpty;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use towpath_engine::{Kind, Request};
+use towpath_model::decide::Wanted;
+
+/// Moves releases from dev to production by editing a GitOps repository
+#[derive(Parser)]
+#[command(version, after_help = "New here? Try `towpath demo`.")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Global {
+    /// Manifests: a file or a folder, repeatable [default: towpath.yaml, else towpath/]
+    #[arg(short, long = "filename", value_name = "FILE|DIR", global = true)]
+    pub(crate) files: Vec<PathBuf>,
+    /// Where history and Freight are kept [default: .towpath]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub(crate) state: Option<PathBuf>,
+    /// The project to act on, and that of resources with no namespace
+    #[arg(long, value_name = "NAME", global = true, value_parser = NonEmpty::new())]
+    pub(crate) project: Option<String>,
+    /// How results are printed
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        global = true,
+        default_value = "text"
+    )]
+    pub(crate) output: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Yaml,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Take a release through three Stages, on scratch repositories
+    Demo {
+        /// A new or empty folder for its files [default: towpath-demo]
+        dir: Option<PathBuf>,
+    },
+    /// Check manifests, offline
+    Validate {
+        /// Refuse warnings too
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Check programs, repositories and credentials
+    Doctor,
+    /// Discover versions and create Freight
+    Refresh {
+        /// By default, all
+        warehouse: Option<String>,
+        /// Say why each other version was passed over
+        #[arg(long)]
+        explain: bool,
+    },
+    /// Show what runs where, and what comes next
+    Status,
+    /// List resources, or show one
+    Get {
+        #[arg(ignore_case = true)]
+        kind: KindName,
+        /// A name, or the alias of Freight
+        name: Option<String>,
+    },
+    /// Show the exact diff that a promotion would make
+    Plan {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        skip: Skip,
+    },
+    /// Promote Freight to a Stage
+    Promote {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        skip: Skip,
+        /// On a terminal, do not show the diff and ask first
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Record what a Stage already runs, writing nothing outside
+    #[command(group = clap::ArgGroup::new("which").args(["freight", "images", "commits"]).required(true).multiple(true))]
+    Adopt {
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Do everything that is due now, then exit
+    Run {
+        #[command(flatten)]
+        skip: Skip,
+    },
+    /// Show a Stage's promotions, the newest first
+    History { stage: String },
+    /// List, describe and run steps
+    #[command(subcommand)]
+    Steps(StepsCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum StepsCommand {
+    /// List the built-in steps
+    List,
+    /// Show a step's config and outputs
+    Describe { name: String },
+    /// Run a YAML list of steps on a folder
+    Run {
+        file: PathBuf,
+        /// The workspace
+        #[arg(long, default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Print the reference page
+    #[command(hide = true)]
+    Reference,
+}
+
+#[derive(Args)]
+pub(crate) struct Target {
+    /// Its name or, if unambiguous, the end of it
+    stage: String,
+    /// A name, alias, tag, version or commit prefix [default: refresh, and take the newest available]
+    #[arg(long, value_parser = NonEmpty::new())]
+    freight: Option<String>,
+    /// Name a build directly, as REPOSITORY:TAG or REPOSITORY@DIGEST
+    #[arg(long = "image", value_name = "REF", value_parser = NonEmpty::new())]
+    images: Vec<String>,
+    /// Name a commit directly
+    #[arg(long = "commit", value_name = "SHA", value_parser = NonEmpty::new())]
+    commits: Vec<String>,
+    /// Which of the Stage's Warehouses to take Freight from
+    #[arg(long, value_name = "NAME")]
+    warehouse: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub(crate) struct Skip {
+    /// Leave out the steps with this name or alias, repeatable
+    #[arg(long = "skip-step", value_name = "NAME")]
+    pub(crate) steps: Vec<String>,
+}
+
+impl Target {
+    pub(crate) fn into_request(self, skip: Skip) -> Request {
+        let Self {
+            stage,
+            freight,
+            images,
+            commits,
+            warehouse,
+        } = self;
+        Request {
+            stage,
+            wanted: Wanted {
+                freight,
+                images,
+                commits,
+            },
+            warehouse,
+            skip_steps: skip.steps,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "lower")]
+pub(crate) enum KindName {
+    #[value(alias = "freights")]
+    Freight,
+    #[value(alias = "stages")]
+    Stage,
+    #[value(alias = "warehouses")]
+    Warehouse,
+    #[value(alias = "promotions")]
+    Promotion,
+    #[value(alias = "projects")]
+    Project,
+    #[value(alias = "projectconfigs")]
+    ProjectConfig,
+    #[value(aliases = ["promotiontasks", "task", "tasks"])]
+    PromotionTask,
+    #[value(alias = "clusterpromotiontasks")]
+    ClusterPromotionTask,
+    #[value(alias = "configmaps")]
+    ConfigMap,
+    #[value(alias = "secrets")]
+    Secret,
+}
+
+impl From<KindName> for Kind {
+    fn from(name: KindName) -> Self {
+        match name {
+            KindName::Freight => Self::Freight,
+            KindName::Stage => Self::Stage,
+            KindName::Warehouse => Self::Warehouse,
+            KindName::Promotion => Self::Promotion,
+            KindName::Project => Self::Project,
+            KindName::ProjectConfig => Self::ProjectConfig,
+            KindName::PromotionTask => Self::PromotionTask,
+            KindName::ClusterPromotionTask => Self::ClusterPromotionTask,
+            KindName::ConfigMap => Self::ConfigMap,
+            KindName::Secret => Self::Secret,
+        }
+    }
+}

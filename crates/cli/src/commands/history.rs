@@ -1,0 +1,74 @@
+use towpath_engine::HistoryEntry;
+use towpath_model::{Phase, Trigger};
+
+use super::Ended;
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::ui::{BAD, DIM, GOOD, Line, NAME, NOTICE, Table};
+
+pub(super) fn run(session: &Session, stage: &str) -> Ended {
+    let (entries, ui) = (session.engine()?.history(stage)?, &session.ui);
+    ui.result(&entries, || {
+        if entries.is_empty() {
+            return ui.note(format!("Nothing has been promoted to {stage} yet."));
+        }
+        let mut table = Table::new(&[
+            "WHEN (UTC)",
+            "FREIGHT",
+            "VERSIONS",
+            "RESULT",
+            "BY",
+            "DETAILS",
+        ]);
+        for entry in &entries {
+            let when = entry
+                .started_at
+                .map(|time| format!("{time:.0}").replace('T', " ").replace('Z', ""));
+            let by = if entry.trigger == Trigger::Auto {
+                "auto-promotion"
+            } else {
+                &entry.actor
+            };
+            table.row([
+                when.unwrap_or_default().into(),
+                Line::styled(NAME, &entry.freight.spec.alias),
+                Line::from(&entry.freight.summary),
+                result(entry),
+                by.into(),
+                Line::styled(DIM, details(entry).join("; ")),
+            ]);
+        }
+        table.print(ui);
+    })?;
+    Ok(Exit::Done)
+}
+
+fn result(entry: &HistoryEntry) -> Line {
+    match entry.phase {
+        Phase::Succeeded if entry.trigger == Trigger::Adopt => Line::styled(GOOD, "Adopted"),
+        Phase::Succeeded => Line::styled(GOOD, entry.phase),
+        Phase::Running | Phase::Aborted => Line::styled(NOTICE, entry.phase),
+        Phase::Failed | Phase::Errored => Line::styled(BAD, entry.phase),
+    }
+}
+
+fn details(entry: &HistoryEntry) -> Vec<String> {
+    let mut details = pushes(entry);
+    details.extend(
+        entry
+            .skipped_steps
+            .iter()
+            .map(|step| format!("skipped {step}")),
+    );
+    details.extend(entry.message.lines().next().map(str::to_owned));
+    details
+}
+
+/// Such as `4f2a9c1 on main`.
+pub(super) fn pushes(entry: &HistoryEntry) -> Vec<String> {
+    let landed = entry
+        .pushes
+        .iter()
+        .filter_map(|push| Some(format!("{:.7} on {}", push.landed.as_ref()?, push.branch)));
+    landed.collect()
+}

@@ -1,0 +1,58 @@
+//! One module for each command, or for a few that share their output.
+
+mod demo;
+mod doctor;
+mod get;
+mod history;
+mod plan;
+mod promote;
+mod refresh;
+mod run;
+mod status;
+mod steps;
+mod validate;
+
+use std::sync::Arc;
+
+use crate::args::{Cli, Command, Skip};
+use crate::exit::{Error, Exit};
+use crate::session::Session;
+use crate::ui::Ui;
+
+type Ended = Result<Exit, Error>;
+
+pub(crate) fn run(Cli { command, global }: Cli) -> Exit {
+    let session = Session {
+        ui: Arc::new(Ui::new(global.output)),
+        global,
+    };
+    let ended = dispatch(command, &session).and_then(|exit| match session.ui.has_lost_output() {
+        true => Err(Error::failed("cannot write to standard output")),
+        false => Ok(exit),
+    });
+    ended.unwrap_or_else(|error| {
+        session.ui.error(&error);
+        error.exit
+    })
+}
+
+fn dispatch(command: Command, session: &Session) -> Ended {
+    match command {
+        Command::Demo { dir } => demo::run(session, dir),
+        Command::Validate { strict } => validate::run(session, strict),
+        Command::Doctor => doctor::run(session),
+        Command::Refresh { warehouse, explain } => {
+            refresh::run(session, warehouse.as_deref(), explain)
+        }
+        Command::Status => status::run(session),
+        Command::Get { kind, name } => get::run(session, kind.into(), name.as_deref()),
+        Command::Plan { target, skip } => plan::run(session, &target.into_request(skip)),
+        Command::Promote { target, skip, yes } => {
+            promote::run(session, target.into_request(skip), yes)
+        }
+        Command::Adopt { target } => promote::adopt(session, &target.into_request(Skip::default())),
+        Command::Run { skip } => run::run(session, &skip.steps),
+        Command::History { stage } => history::run(session, &stage),
+        Command::Steps(command) => steps::run(session, command),
+    }
+}

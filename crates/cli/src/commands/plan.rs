@@ -1,0 +1,117 @@
+use std::borrow::Cow;
+
+use serde::Serialize;
+use towpath_engine::{Plan, Request};
+use towpath_model::StepStatus;
+
+use super::Ended;
+use crate::args::Global;
+use crate::exit::{Error, Exit};
+use crate::session::Session;
+use crate::ui::{BOLD, DIM, Line, NAME, NOTICE, Ui, count};
+
+#[derive(Serialize)]
+struct Printed<'a> {
+    #[serde(flatten)]
+    plan: &'a Plan,
+    command: Option<String>,
+}
+
+pub(super) fn run(session: &Session, request: &Request) -> Ended {
+    let (plan, ui) = (session.engine()?.plan(request)?, &session.ui);
+    let command = plan
+        .error
+        .is_none()
+        .then(|| promote_command(&plan, request, &session.global));
+    ui.result(
+        &Printed {
+            plan: &plan,
+            command: command.clone(),
+        },
+        || {
+            print(ui, &plan);
+            if let Some(command) = command {
+                ui.print("\nTo promote, run:");
+                ui.print(Line::styled(BOLD, format!("  {command}")));
+            }
+        },
+    )?;
+    plan.error
+        .map_or(Ok(Exit::Done), |error| Err(Error::failed(error)))
+}
+
+pub(super) fn print(ui: &Ui, plan: &Plan) {
+    let mut heading = Line::styled(BOLD, &plan.stage).plain(": ");
+    if let Some(current) = &plan.current_freight {
+        heading = heading.then(DIM, current).plain(" → ");
+    }
+    ui.print(heading.then(NAME, &plan.freight));
+    for push in &plan.pushes {
+        let branch = if push.base.is_some() {
+            "branch"
+        } else {
+            "new branch"
+        };
+        ui.print(format!(
+            "\nPush to {branch} {} of {} ({}):",
+            push.branch,
+            push.repo_url,
+            count(push.files.len(), "file")
+        ));
+        ui.print(Line::styled(DIM, format!("  {}\n", push.message)));
+        push.files.iter().for_each(|file| ui.diff(&file.diff));
+    }
+
+    let deferred = plan
+        .steps
+        .iter()
+        .filter(|step| step.status == StepStatus::Deferred);
+    let deferred: Vec<_> = deferred.map(|step| step.uses.as_str()).collect();
+    if !deferred.is_empty() {
+        let note = "\nNot shown, as they depend on what only the promotion will know: ";
+        ui.print(Line::styled(NOTICE, note).plain(deferred.join(", ")));
+    } else if plan.pushes.is_empty() && plan.error.is_none() {
+        ui.print("\nNo changes: there is nothing to push.");
+    }
+    if plan.holds_auto_promotion {
+        ui.print(Line::styled(
+            NOTICE,
+            "\nThis is not the newest Freight, so auto-promotion will be held.",
+        ));
+    }
+}
+
+/// Names the Freight in full, so that the command means this plan however late it is run.
+fn promote_command(plan: &Plan, request: &Request, global: &Global) -> String {
+    let mut words = vec!["towpath promote".to_owned(), plan.stage.clone()];
+    let mut option = |name: &str, value: &str| words.push(format!("{name} {}", shell_word(value)));
+    option("--freight", &plan.freight.name);
+    request
+        .skip_steps
+        .iter()
+        .for_each(|step| option("--skip-step", step));
+    global
+        .files
+        .iter()
+        .for_each(|path| option("-f", &path.to_string_lossy()));
+    global
+        .state
+        .iter()
+        .for_each(|path| option("--state", &path.to_string_lossy()));
+    global
+        .project
+        .iter()
+        .for_each(|name| option("--project", name));
+    words.join(" ")
+}
+
+pub(super) fn shell_word(text: &str) -> Cow<'_, str> {
+    if !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./:@=+,".contains(c))
+    {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''")).into()
+}

@@ -1,0 +1,89 @@
+use towpath_engine::Refresh;
+
+use super::Ended;
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::ui::{BOLD, DIM, GOOD, Line, NAME, NOTICE, Ui, count};
+
+const VERSIONS_SHOWN: usize = 5;
+
+pub(super) fn run(session: &Session, warehouse: Option<&str>, explain: bool) -> Ended {
+    let (reports, ui) = (session.engine()?.refresh(warehouse)?, &session.ui);
+    ui.result(&reports, || {
+        for report in reports.iter().filter(|report| report.error.is_none()) {
+            print_outcome(ui, report);
+            print_versions(ui, report, explain);
+        }
+        if reports.is_empty() {
+            ui.note("These manifests define no Warehouse.");
+        }
+    })?;
+    Ok(report_errors(ui, &reports))
+}
+
+pub(super) fn print_outcome(ui: &Ui, report: &Refresh) {
+    let line = Line::styled(BOLD, &report.warehouse).plain(": ");
+    match (&report.freight, &report.no_freight) {
+        (Some(freight), _) if report.created => {
+            ui.print(line.then(GOOD, "new Freight ").then(NAME, freight))
+        }
+        (Some(freight), _) => ui.print(line.plain("nothing new since ").then(NAME, freight)),
+        (None, Some(reason)) => ui.print(
+            line.then(NOTICE, "no Freight")
+                .plain(format!(", as {reason}")),
+        ),
+        (None, None) => {}
+    }
+}
+
+pub(super) fn report_errors(ui: &Ui, reports: &[Refresh]) -> Exit {
+    for Refresh {
+        warehouse, error, ..
+    } in reports
+    {
+        if let Some(cause) = error {
+            ui.error(towpath_engine::Error::Discovery {
+                warehouse: warehouse.clone(),
+                cause: cause.clone(),
+            });
+        }
+    }
+    Exit::failed_if(reports.iter().any(|report| report.error.is_some()))
+}
+
+fn print_versions(ui: &Ui, report: &Refresh, explain: bool) {
+    for found in &report.subscriptions {
+        let shown = if explain { usize::MAX } else { VERSIONS_SHOWN };
+        let versions: Vec<_> = found
+            .versions
+            .iter()
+            .take(shown)
+            .map(|artifact| artifact.version())
+            .collect();
+        let mut line = Line::styled(DIM, format!("  {}: ", found.subscription));
+        line = line.plain(if versions.is_empty() {
+            "none".to_owned()
+        } else {
+            versions.join(", ")
+        });
+        if found.versions.len() > shown {
+            line = line.then(DIM, format!(" and {} more", found.versions.len() - shown));
+        }
+        if !explain && !found.passed_over.is_empty() {
+            line = line.then(
+                DIM,
+                format!(
+                    " ({} passed over; see --explain)",
+                    count(found.passed_over.len(), "other")
+                ),
+            );
+        }
+        ui.print(line);
+        for passed in found.passed_over.iter().filter(|_| explain) {
+            ui.print(
+                Line::from(format!("    {}", passed.version))
+                    .then(DIM, format!("  {}", passed.reason)),
+            );
+        }
+    }
+}

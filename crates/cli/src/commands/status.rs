@@ -1,0 +1,94 @@
+use towpath_engine::{Outlook, Slot, StageReport, Upcoming};
+use towpath_model::Phase;
+
+use super::Ended;
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::ui::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Table, ago};
+
+pub(super) fn run(session: &Session) -> Ended {
+    let (reports, ui) = (session.engine()?.status()?, &session.ui);
+    ui.result(&reports, || {
+        let mut table = Table::new(&["PROJECT", "STAGE", "FREIGHT", "VERSIONS", "SINCE", "NEXT"]);
+        for report in &reports {
+            for slot in &report.freight {
+                let names = [
+                    Line::from(&report.project),
+                    Line::styled(BOLD, &report.stage),
+                ];
+                table.row(
+                    names
+                        .into_iter()
+                        .chain(current(slot))
+                        .chain([next(report, slot)]),
+                );
+            }
+        }
+        table.without_uniform_first_column().print(ui);
+        let mut slots = reports.iter().flat_map(|report| &report.freight);
+        if slots.all(|slot| slot.current.is_none() && slot.next.is_none()) {
+            ui.note("There is no Freight yet; `towpath refresh` looks for versions.");
+        }
+    })?;
+    Ok(Exit::Done)
+}
+
+fn current(slot: &Slot) -> [Line; 3] {
+    let (Some(freight), Some(since)) = (&slot.current, slot.since) else {
+        return [(); 3].map(|()| Line::styled(DIM, "-"));
+    };
+    let doubt = if slot.verified { "" } else { " (not verified)" };
+    [
+        Line::styled(NAME, &freight.spec.alias),
+        Line::from(&freight.summary).then(NOTICE, doubt),
+        ago(since).into(),
+    ]
+}
+
+fn next(report: &StageReport, slot: &Slot) -> Line {
+    if report.current_promotion.is_some() {
+        return Line::styled(
+            NOTICE,
+            "a promotion is under way; if it was cut short, `towpath run` finishes it",
+        );
+    }
+    let failed = report
+        .last_promotion
+        .as_ref()
+        .filter(|last| matches!(last.phase, Phase::Failed | Phase::Errored));
+    let see_history = format!("see `towpath history {}`", report.stage);
+    let Some(Upcoming { freight, outlook }) = &slot.next else {
+        return match failed {
+            Some(_) => {
+                Line::styled(BAD, "the last promotion failed").plain(format!("; {see_history}"))
+            }
+            None => Line::styled(
+                DIM,
+                if slot.current.is_some() {
+                    "up to date"
+                } else {
+                    "-"
+                },
+            ),
+        };
+    };
+    let (style, state, detail) = match outlook {
+        Outlook::Due => (GOOD, "due", String::new()),
+        Outlook::Ready => (GOOD, "ready", String::new()),
+        Outlook::PassedOn => (GOOD, "passed on", String::new()),
+        Outlook::Held => (
+            NOTICE,
+            "held",
+            format!(" until `towpath promote {}`", report.stage),
+        ),
+        Outlook::Failed { .. } => (BAD, "failed", format!("; {see_history}")),
+        Outlook::Blocked { message, .. } => (NOTICE, "blocked", format!(": {message}")),
+    };
+    let line = Line::from(format!("{} ", freight.summary))
+        .then(style, state)
+        .plain(detail);
+    match (failed, outlook) {
+        (Some(_), Outlook::Due | Outlook::Ready) => line.then(BAD, " (the last promotion failed)"),
+        _ => line,
+    }
+}

@@ -1,0 +1,52 @@
+use serde_json::json;
+use towpath_model::Project;
+use towpath_model::load::Severity;
+
+use super::Ended;
+use crate::exit::{Error, Exit};
+use crate::session::Session;
+use crate::ui::{GOOD, Line, count};
+
+pub(super) fn run(session: &Session, strict: bool) -> Ended {
+    let (loaded, ui) = (session.load()?, &session.ui);
+    loaded
+        .diagnostics
+        .iter()
+        .for_each(|found| ui.diagnostic(found));
+    let errors = loaded
+        .diagnostics
+        .iter()
+        .filter(|found| found.severity == Severity::Error)
+        .count();
+    let warnings = loaded.diagnostics.len() - errors;
+    let is_valid = errors == 0 && !(strict && warnings > 0);
+
+    let total =
+        |size: fn(&Project) -> usize| loaded.value.projects.values().map(size).sum::<usize>();
+    let (warehouses, stages) = (
+        total(|project| project.warehouses.len()),
+        total(|project| project.stages.len()),
+    );
+    let data = json!({"valid": is_valid, "warehouses": warehouses, "stages": stages, "diagnostics": loaded.diagnostics});
+    ui.result(&data, || {
+        if is_valid {
+            let found = [
+                count(warehouses, "Warehouse"),
+                count(stages, "Stage"),
+                count(warnings, "warning"),
+            ];
+            ui.print(Line::styled(GOOD, "Valid: ").plain(found.join(", ")));
+        }
+    })?;
+    match errors {
+        _ if is_valid => Ok(Exit::Done),
+        0 => Err(Error::invalid(format!(
+            "--strict refuses {}",
+            count(warnings, "warning")
+        ))),
+        _ => Err(Error::invalid(format!(
+            "the manifests have {}",
+            count(errors, "error")
+        ))),
+    }
+}

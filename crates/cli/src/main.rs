@@ -1,0 +1,16 @@
+//! The command line: arguments, terminal output, and choosing a back end.
+
+mod args;
+mod commands;
+mod exit;
+mod files;
+mod session;
+mod ui;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    commands::run(args::Cli::parse()).into()
+}

@@ -1,0 +1,119 @@
+//! Wires the engine to this machine: its files, clock, cache and SQLite store.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, thread};
+
+use jiff::Timestamp;
+use towpath_engine::{Engine, Runtime, Settings};
+use towpath_model::load::{self, Loaded};
+use towpath_model::{Clock, Manifests};
+use towpath_steps::{Catalog, Person};
+use towpath_store::SqliteStore;
+
+use crate::args::Global;
+use crate::exit::Error;
+use crate::files;
+use crate::ui::Ui;
+
+const STATE: &str = ".towpath";
+
+pub(crate) struct Session {
+    pub(crate) global: Global,
+    pub(crate) ui: Arc<Ui>,
+}
+
+impl Session {
+    pub(crate) fn has_manifests(&self) -> bool {
+        !self.global.files.is_empty() || files::default_manifests().is_some()
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded<Manifests>, Error> {
+        let paths = match self.global.files.as_slice() {
+            [] => vec![files::default_manifests().ok_or_else(|| {
+                Error::invalid("there is no towpath.yaml or towpath/ here; give manifests with -f FILE|DIR, or try `towpath demo`")
+            })?],
+            given => given.to_vec(),
+        };
+        Ok(load::manifests(
+            &files::read_all(&paths)?,
+            self.global.project.as_deref(),
+            &Catalog,
+        ))
+    }
+
+    /// Reports what is wrong, and refuses errors. Open references are left to `validate` and to
+    /// the run that reaches them.
+    pub(crate) fn accept<T>(&self, mut loaded: Loaded<T>) -> Result<T, Error> {
+        loaded.diagnostics.retain(|found| !found.is_reference);
+        if loaded.has_errors() {
+            loaded
+                .diagnostics
+                .iter()
+                .for_each(|found| self.ui.diagnostic(found));
+            return Err(Error::invalid("the manifests are not valid"));
+        }
+        loaded
+            .diagnostics
+            .iter()
+            .for_each(|found| self.ui.warn(found));
+        Ok(loaded.value)
+    }
+
+    pub(crate) fn runtime(&self, manifests: Manifests) -> Result<Runtime, Error> {
+        let ui = Arc::clone(&self.ui);
+        let settings = Settings {
+            project: self.global.project.clone(),
+            cache: self.cache_folder(),
+            user: towpath_git::user_identity().map(|(name, email)| Person { name, email }),
+            clock: Arc::new(SystemClock),
+            observe: Box::new(move |event| ui.progress(event)),
+        };
+        Ok(Runtime::new(manifests, settings)?)
+    }
+
+    pub(crate) fn engine(&self) -> Result<Engine, Error> {
+        let runtime = self.runtime(self.accept(self.load()?)?)?;
+        Ok(Engine::new(runtime, Box::new(self.open_store()?))?)
+    }
+
+    pub(crate) fn open_store(&self) -> Result<SqliteStore, Error> {
+        SqliteStore::open(&self.state_folder()).map_err(Error::failed)
+    }
+
+    pub(crate) fn state_folder(&self) -> PathBuf {
+        let beside_manifests =
+            || files::default_manifests().map(|manifests| manifests.with_file_name(STATE));
+        self.global
+            .state
+            .clone()
+            .or_else(beside_manifests)
+            .unwrap_or(STATE.into())
+    }
+
+    fn cache_folder(&self) -> PathBuf {
+        let from = |variable| {
+            env::var_os(variable)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
+        let home = from("XDG_CACHE_HOME").or_else(|| from("HOME").map(|home| home.join(".cache")));
+        home.map_or_else(
+            || self.state_folder().join("cache"),
+            |home| home.join("towpath"),
+        )
+    }
+}
+
+struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        thread::sleep(duration);
+    }
+}

@@ -1,0 +1,55 @@
+//! Results as JSON and YAML.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+use towpath_edit::yaml::Editor;
+use towpath_edit::{Missing, Path, Value};
+use towpath_net::mask_url_passwords;
+
+use crate::exit::Error;
+
+pub(super) fn json(data: &impl Serialize) -> Result<String, Error> {
+    Ok(format!("{:#}\n", masked(data)?))
+}
+
+pub(super) fn yaml(data: &impl Serialize) -> Result<String, Error> {
+    let mut editor = Editor::new("").map_err(Error::failed)?;
+    editor
+        .set(0, &Path::root(), &to_yaml(masked(data)?), Missing::Create)
+        .map_err(Error::failed)?;
+    let text = editor.into_text();
+    Ok(if text.ends_with('\n') {
+        text
+    } else {
+        text + "\n"
+    })
+}
+
+fn masked(data: &impl Serialize) -> Result<Json, Error> {
+    fn mask(json: &mut Json) {
+        match json {
+            Json::String(text) => *text = mask_url_passwords(text),
+            Json::Array(items) => items.iter_mut().for_each(mask),
+            Json::Object(map) => map.values_mut().for_each(mask),
+            _ => {}
+        }
+    }
+    let mut json = serde_json::to_value(data).map_err(Error::failed)?;
+    mask(&mut json);
+    Ok(json)
+}
+
+fn to_yaml(json: Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => Value::Bool(flag),
+        Json::Number(number) => Value::Number(number.to_string()),
+        Json::String(text) => Value::String(text),
+        Json::Array(items) => Value::List(items.into_iter().map(to_yaml).collect()),
+        Json::Object(map) => Value::Map(
+            map.into_iter()
+                .map(|(key, item)| (key, to_yaml(item)))
+                .collect(),
+        ),
+    }
+}

@@ -1,0 +1,126 @@
+//! All that is printed. Results go to standard output, and everything else to standard error.
+//!
+//! Text passes through [`Line`], which masks passwords and disarms control characters, so that a
+//! commit message or tag cannot drive the terminal.
+
+mod data;
+mod diagnostic;
+mod diff;
+mod line;
+mod progress;
+mod table;
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstream::{AutoStream, ColorChoice};
+use indicatif::ProgressBar;
+use serde::Serialize;
+use towpath_net::redact;
+
+pub(crate) use line::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, ago, count};
+pub(crate) use table::Table;
+
+use crate::args::Format;
+use crate::exit::Error;
+
+pub(crate) struct Ui {
+    format: Format,
+    /// Results are only being shown on the way to a question.
+    is_all_notes: bool,
+    colours_results: bool,
+    colours_notes: bool,
+    spinner: Mutex<Option<ProgressBar>>,
+    has_lost_output: AtomicBool,
+}
+
+impl Ui {
+    pub(crate) fn new(format: Format) -> Self {
+        Self {
+            format,
+            is_all_notes: false,
+            colours_results: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+            colours_notes: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
+            spinner: Mutex::default(),
+            has_lost_output: AtomicBool::default(),
+        }
+    }
+
+    /// A way to show results where questions are asked.
+    pub(crate) fn to_standard_error(&self) -> Self {
+        self.stop_spinner();
+        Self {
+            is_all_notes: true,
+            colours_results: self.colours_notes,
+            ..Self::new(Format::Text)
+        }
+    }
+
+    /// Prints `data` in the chosen format, or has `text` print it for people.
+    pub(crate) fn result(&self, data: &impl Serialize, text: impl FnOnce()) -> Result<(), Error> {
+        match self.format {
+            Format::Text => text(),
+            Format::Json => self.print_raw(&data::json(data)?),
+            Format::Yaml => self.print_raw(&data::yaml(data)?),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn print(&self, line: impl Into<Line>) {
+        self.print_raw(&line.into().render(self.colours_results));
+    }
+
+    pub(crate) fn note(&self, line: impl Into<Line>) {
+        self.note_raw(&line.into().render(self.colours_notes));
+    }
+
+    pub(crate) fn warn(&self, message: impl Display) {
+        self.note(Line::styled(NOTICE, "warning: ").plain(message));
+    }
+
+    pub(crate) fn error(&self, message: impl Display) {
+        self.note(Line::styled(BAD.bold(), "error: ").plain(redact(&message.to_string())));
+    }
+
+    pub(crate) fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    pub(crate) fn confirm(&self, question: &str) -> bool {
+        self.note_raw(&format!(
+            "{} [y/N] ",
+            Line::styled(BOLD, question)
+                .render(self.colours_notes)
+                .trim_end()
+        ));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok()
+            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    }
+
+    /// Whether a result could not be written, other than to a reader that had stopped reading.
+    pub(crate) fn has_lost_output(&self) -> bool {
+        self.has_lost_output.load(Ordering::Relaxed)
+    }
+
+    /// For text that is already safe to print. A failure must not stop a promotion halfway.
+    pub(crate) fn print_raw(&self, text: &str) {
+        if self.is_all_notes {
+            return self.note_raw(text);
+        }
+        self.stop_spinner();
+        if io::stdout()
+            .write_all(text.as_bytes())
+            .is_err_and(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            self.has_lost_output.store(true, Ordering::Relaxed);
+        }
+    }
+
+    fn note_raw(&self, text: &str) {
+        self.stop_spinner();
+        io::stderr().write_all(text.as_bytes()).ok();
+    }
+}

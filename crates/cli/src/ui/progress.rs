@@ -1,0 +1,108 @@
+//! Progress: a line for each thing done and, on a terminal, a spinner for what is under way.
+
+use std::io::{self, IsTerminal};
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use towpath_engine::Event;
+use towpath_model::{StepRecord, StepStatus};
+use towpath_steps::{Event as StepEvent, Writes};
+
+use super::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Ui};
+
+impl Ui {
+    pub(crate) fn progress(&self, event: Event<'_>) {
+        match event {
+            Event::Discovering {
+                warehouse,
+                subscription,
+            } => {
+                let line = Line::styled(DIM, format!("Refreshing {warehouse}: {subscription}"));
+                if !self.spin(&line) {
+                    self.note(line);
+                }
+            }
+            Event::WaitingForClaim { stage } => {
+                self.note(format!("Waiting for another promotion to {stage}"))
+            }
+            Event::Resuming { promotion } => self.note(format!("Resuming {promotion}")),
+            Event::Running {
+                stage,
+                freight,
+                writes,
+            } => {
+                let verb = if writes == Writes::Perform {
+                    "Promoting "
+                } else {
+                    "Planning "
+                };
+                self.note(
+                    Line::from(verb)
+                        .then(NAME, freight)
+                        .plain(" to ")
+                        .then(BOLD, stage),
+                );
+            }
+            Event::Step(StepEvent::Started(step)) => drop(self.spin(&Line::from(&step.uses))),
+            Event::Step(StepEvent::Finished(record)) => self.note(finished(record)),
+            Event::Step(StepEvent::Retrying(record)) => {
+                self.note(
+                    Line::styled(NOTICE, "  ↻ ")
+                        .plain(&record.uses)
+                        .then(DIM, format!("  {}", record.message)),
+                );
+            }
+            Event::Step(StepEvent::Replaying { branch }) => {
+                self.note(Line::styled(NOTICE, "  ↻ ").plain(format!(
+                    "{branch} has moved; running the steps again on its tip"
+                )));
+            }
+        }
+    }
+
+    /// Shows `what` until the next output. False if there is no terminal to show it on.
+    pub(crate) fn spin(&self, what: &Line) -> bool {
+        let is_terminal = io::stderr().is_terminal();
+        if is_terminal
+            && let Ok(style) = ProgressStyle::with_template("  {spinner} {msg} {elapsed}")
+        {
+            self.stop_spinner();
+            let spinner = ProgressBar::new_spinner()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear);
+            spinner.set_message(what.render(false).trim_end().to_owned());
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            *self.spinner.lock().unwrap_or_else(PoisonError::into_inner) = Some(spinner);
+        }
+        is_terminal
+    }
+
+    pub(super) fn stop_spinner(&self) {
+        if let Some(spinner) = self
+            .spinner
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+        {
+            spinner.finish_and_clear();
+        }
+    }
+}
+
+fn finished(record: &StepRecord) -> Line {
+    let first_line = record.message.lines().next().unwrap_or_default();
+    let (style, mark, detail) = match record.status {
+        StepStatus::Succeeded => (GOOD, '✓', first_line),
+        StepStatus::Failed | StepStatus::Errored => (BAD, '✗', first_line),
+        StepStatus::Described => (NAME, '→', "not run in a plan"),
+        StepStatus::Deferred => (NOTICE, '?', first_line),
+        StepStatus::Skipped | StepStatus::Pending | StepStatus::Running => (DIM, '-', first_line),
+    };
+    let line = Line::styled(style, format!("  {mark} ")).plain(&record.uses);
+    if detail.is_empty() {
+        line
+    } else {
+        line.then(DIM, format!("  {detail}"))
+    }
+}
