@@ -2,6 +2,8 @@
 
 #![allow(clippy::print_stderr, clippy::print_stdout)]
 
+mod bench;
+mod generate;
 mod test;
 mod tools;
 
@@ -13,10 +15,16 @@ use clap::Parser;
 enum Chore {
     /// Run all tests, first installing the programs that they need
     Test(test::Arguments),
+    /// Rewrite the docs that come from the code
+    Generate,
+    /// Time a promotion against a script that does the same
+    Bench,
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Test(arguments) => test::run(&arguments),
+        Chore::Generate => generate::run(),
+        Chore::Bench => bench::run(),
     }
 }
