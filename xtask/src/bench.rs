@@ -3,8 +3,6 @@
 //! The contenders take turns within one run, so that they meet the same machine, and only their
 //! ratios are judged. Each has its own copy of the repository, and every commit is checked.
 
-#![allow(clippy::print_stdout, clippy::print_stderr)]
-
 mod contenders;
 mod repository;
 
@@ -27,6 +25,9 @@ const LEAST_SPEEDUP: f64 = 6.0;
 const MOST_MEGABYTES: f64 = 60.0;
 
 pub(crate) fn run() -> Result<()> {
+    if let Err(error) = crate::tools::ensure(&["yq"]) {
+        eprintln!("warning: {error:#}");
+    }
     measure(&build()?)
 }
 

@@ -81,7 +81,7 @@ impl Runtime {
             {
                 match &subscription.source {
                     Source::Git(git) => {
-                        drop(repositories.insert(Ok((git.repo_url.clone(), git.insecure))))
+                        repositories.insert(Ok((git.repo_url.clone(), git.insecure)));
                     }
                     source => remote_checks.push(self.check_source(project, source)),
                 }
