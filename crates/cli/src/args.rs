@@ -134,7 +134,7 @@ pub(crate) enum StepsCommand {
 pub(crate) struct Target {
     /// Its name or, if unambiguous, the end of it
     stage: String,
-    /// A name, alias, tag, version or commit prefix [default: refresh, and take the newest available]
+    /// A name, alias, tag, version or commit prefix; plan and promote otherwise take the newest available
     #[arg(long, value_parser = NonEmpty::new())]
     freight: Option<String>,
     /// Name a build directly, as REPOSITORY:TAG or REPOSITORY@DIGEST

@@ -1,5 +1,6 @@
 //! Reaches repositories with one project's credentials, or else with the user's own.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use towpath_git::{Mirror, Remote};
@@ -17,11 +18,26 @@ const TOKEN_SCOPES: &str = "kargo.akuity.io/github-token-scopes";
 pub(crate) struct Access<'a> {
     runtime: &'a Runtime,
     project: &'a Project,
+    last_secret: Cell<Option<&'a str>>,
 }
 
 impl<'a> Access<'a> {
     pub(crate) fn new(runtime: &'a Runtime, project: &'a Project) -> Self {
-        Self { runtime, project }
+        Self {
+            runtime,
+            project,
+            last_secret: Cell::new(None),
+        }
+    }
+
+    /// Adds to an error about credentials which Secret they came from, as it overrides the user's own.
+    pub(crate) fn naming_secret(&self, error: String) -> String {
+        match self.last_secret.get() {
+            Some(name) if error.contains("credentials") => {
+                format!("{error}\nthe last Secret used was `{name}`")
+            }
+            _ => error,
+        }
     }
 
     pub(crate) fn secret(&self, kind: CredentialKind, address: &str) -> Option<&'a Secret> {
@@ -54,7 +70,10 @@ impl<'a> Access<'a> {
     }
 
     fn auth(&self, kind: CredentialKind, address: &str) -> Result<Auth, String> {
-        let Some(secret) = self.secret(kind, address) else {
+        let secret = self.secret(kind, address);
+        self.last_secret
+            .set(secret.map(|secret| secret.metadata.name.as_str()));
+        let Some(secret) = secret else {
             return Ok(Auth::Ambient);
         };
         let hidden = |key| secret.field(key).map(towpath_net::Secret::new);

@@ -36,17 +36,20 @@ impl std::fmt::Display for FreightView {
 }
 
 impl Engine {
-    /// Stores what a discovery found best, and tells whether that is news.
+    /// Stores what a discovery found best, and tells whether that is news. With `renew`, Freight
+    /// that exists becomes the newest again.
     pub(crate) fn store_newest_freight(
         &self,
         project: &Project,
         spec: FreightSpec,
+        renew: bool,
     ) -> Result<(Freight, bool), Error> {
         let stored = self.stored::<FreightStatus>(project.name());
         match stored.get(&spec.fingerprint())? {
             None => Ok((self.create_freight(project, spec, None)?, true)),
-            Some(mut freight) if freight.spec.assembled => {
-                // Someone named it before discovery got to it. From now on it is ordinary.
+            Some(mut freight) if renew || freight.spec.assembled => {
+                // If someone named it before discovery got to it, it is ordinary from now on.
+
                 let latest = self.latest_time(project, &freight.spec.origin.name)?;
                 freight.spec = FreightSpec {
                     alias: freight.spec.alias,
@@ -55,7 +58,7 @@ impl Engine {
                 };
                 match stored.update_spec(&freight) {
                     Err(towpath_store::Error::Conflict { .. }) => {
-                        self.store_newest_freight(project, spec)
+                        self.store_newest_freight(project, spec, renew)
                     }
                     updated => Ok((updated?, true)),
                 }

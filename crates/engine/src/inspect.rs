@@ -105,7 +105,7 @@ impl Engine {
             bodies.retain(|body| names(body).contains(&Some(name.to_owned())));
             if bodies.is_empty() {
                 return Err(Error::unknown(
-                    "such resource as",
+                    "resource of that kind called",
                     name,
                     known.iter().map(String::as_str),
                 ));

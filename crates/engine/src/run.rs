@@ -16,6 +16,8 @@ pub struct RunReport {
     pub promotions: Vec<HistoryEntry>,
     /// Stages where a promotion that was due could not start.
     pub errors: Vec<StageError>,
+    /// Stages where an earlier failure still keeps auto-promotion from trying again.
+    pub stuck: Vec<StageError>,
 }
 
 #[derive(Debug, Serialize)]
@@ -42,6 +44,7 @@ impl Engine {
             }
             let mut snapshot = self.snapshot(project)?;
             for stage in project.stages_upstream_first() {
+                report.stuck.extend(earlier_failures(&snapshot, stage));
                 if !has_work(&snapshot, stage) {
                     continue;
                 }
@@ -119,4 +122,21 @@ fn has_work(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
         .is_some_and(|status| status.current_promotion.is_some())
         || (stage.spec.requested_freight.iter())
             .any(|request| matches!(decide::next(snapshot, stage, request), Next::Due(_)))
+}
+
+fn earlier_failures(snapshot: &Snapshot<'_>, stage: &Stage) -> Vec<StageError> {
+    let failure = |request| match decide::next(snapshot, stage, request) {
+        Next::Failed(freight, promotion) => Some(StageError {
+            project: stage.project().to_owned(),
+            stage: stage.name().to_owned(),
+            error: format!("{freight} failed in the promotion {promotion}"),
+        }),
+        _ => None,
+    };
+    stage
+        .spec
+        .requested_freight
+        .iter()
+        .filter_map(failure)
+        .collect()
 }

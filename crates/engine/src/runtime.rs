@@ -145,6 +145,7 @@ impl Runtime {
         workspace: &Workspace,
         progress: PromotionStatus,
     ) -> Report {
+        let access = self.access(project);
         let job = Job {
             metadata: assignment.metadata,
             spec: assignment.spec,
@@ -153,12 +154,14 @@ impl Runtime {
             shared_resources: &self.manifests.shared,
             committer: &self.committer(),
             writes: assignment.writes,
-            remotes: &self.access(project),
+            remotes: &access,
             state: assignment.state,
             clock: &*self.clock,
             observe: &|event| (self.observe)(Event::Step(event)),
         };
-        towpath_steps::run(&job, workspace, progress)
+        let mut report = towpath_steps::run(&job, workspace, progress);
+        report.status.message = access.naming_secret(report.status.message);
+        report
     }
 
     pub(crate) fn projects(&self) -> impl Iterator<Item = &Project> {

@@ -259,7 +259,7 @@ fn describe(step: String, checkout: &Checkout, push: &Push) -> Result<PlannedPus
             _ => FileStatus::Modified,
         };
         files.push(FileDiff {
-            diff: redact(&mirror.patch(&change)?),
+            diff: redact_diff(&mirror.patch(&change)?),
             path: change.path,
             status,
         });
@@ -271,5 +271,30 @@ fn describe(step: String, checkout: &Checkout, push: &Push) -> Result<PlannedPus
         base: push.expected.map(|id| id.to_string()),
         message: redact(commit.subject()),
         files,
+    })
+}
+
+/// Also masks the lines that a secret replaces, since they are likely to hold the one before it.
+fn redact_diff(diff: &str) -> String {
+    let (header, hunks) = diff.split_at(diff.find("\n@@").unwrap_or(diff.len()));
+    let masked = redact(hunks);
+    if masked == hunks {
+        return redact(header) + hunks;
+    }
+    let lines: Vec<_> = masked.split_inclusive('\n').collect();
+    let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
+    let runs = lines.chunk_by(|a, b| is_change(a) && is_change(b));
+    runs.fold(redact(header), |text, run| {
+        let writes_secret = run
+            .iter()
+            .any(|line| line.starts_with('+') && line.contains("***"));
+        let shown = run.iter().map(|line| {
+            if writes_secret && line.starts_with('-') {
+                "-***\n"
+            } else {
+                line
+            }
+        });
+        text + &shown.collect::<String>()
     })
 }

@@ -70,8 +70,19 @@ pub(super) fn print(ui: &Ui, plan: &Plan) {
     if !deferred.is_empty() {
         let note = "\nNot shown, as they depend on what only the promotion will know: ";
         ui.print(Line::styled(NOTICE, note).plain(deferred.join(", ")));
+    } else if let Some(warning) = &plan.warning {
+        ui.print(Line::styled(
+            NOTICE,
+            format!("\nNothing would be pushed: {warning}."),
+        ));
     } else if plan.pushes.is_empty() && plan.error.is_none() {
         ui.print("\nNo changes: there is nothing to push.");
+    }
+    if let Some(name) = &plan.unfinished_promotion {
+        ui.print(Line::styled(
+            NOTICE,
+            format!("\nThe promotion {name} has not finished, and is settled first."),
+        ));
     }
     if plan.holds_auto_promotion {
         ui.print(Line::styled(

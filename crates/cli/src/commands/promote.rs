@@ -1,4 +1,4 @@
-use towpath_engine::{HistoryEntry, Request};
+use towpath_engine::{Engine, HistoryEntry, Request};
 use towpath_model::decide::Wanted;
 use towpath_model::{Phase, Trigger};
 
@@ -10,21 +10,35 @@ use crate::ui::{BOLD, GOOD, Line, NAME, NOTICE, Ui};
 pub(super) fn run(session: &Session, mut request: Request, yes: bool) -> Ended {
     let (engine, ui) = (session.engine()?, &*session.ui);
     if !yes && ui.can_ask() {
-        let plan = engine.plan(&request)?;
-        // The question is useless without the diff, and standard output may be going elsewhere.
-        plan::print(&ui.to_standard_error(), &plan);
-        if let Some(error) = plan.error {
-            return Err(Error::failed(error));
-        }
-        if !ui.confirm(&format!("\nPromote {} to {}?", plan.freight, plan.stage)) {
-            return Err(Error::failed("nothing was promoted"));
-        }
-        request.wanted = Wanted {
-            freight: Some(plan.freight.name),
-            ..Wanted::default()
-        };
+        ask(&engine, ui, &mut request)?;
     }
     conclude(ui, &engine.promote(&request)?)
+}
+
+/// Shows the diff and asks, again if the answer took so long that the diff has changed. Leaves
+/// `request` naming the Freight that was shown.
+fn ask(engine: &Engine, ui: &Ui, request: &mut Request) -> Result<(), Error> {
+    let mut shown = engine.plan(request)?;
+    request.wanted = Wanted {
+        freight: Some(shown.freight.name.clone()),
+        ..Wanted::default()
+    };
+    loop {
+        // The question is useless without the diff, and standard output may be going elsewhere.
+        plan::print(&ui.to_standard_error(), &shown);
+        if let Some(error) = shown.error {
+            return Err(Error::failed(error));
+        }
+        if !ui.confirm(&format!("\nPromote {} to {}?", shown.freight, shown.stage)) {
+            return Err(Error::failed("nothing was promoted"));
+        }
+        let now = ui.without_progress(|| engine.plan(request))?;
+        if !now.supersedes(&shown) {
+            return Ok(());
+        }
+        ui.warn("the repository has changed meanwhile, and so has the diff");
+        shown = now;
+    }
 }
 
 pub(super) fn adopt(session: &Session, request: &Request) -> Ended {
@@ -44,7 +58,7 @@ pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {
         match (promotion.trigger, history::pushes(promotion).join(", ")) {
             (Trigger::Adopt, _) => ("Adopted ", " in ", String::new()),
             (_, pushes) if pushes.is_empty() => {
-                ("Promoted ", " to ", ": nothing needed pushing".to_owned())
+                ("Promoted ", " to ", ": nothing was pushed".to_owned())
             }
             (_, pushes) => ("Promoted ", " to ", format!(": {pushes}")),
         };
@@ -71,7 +85,8 @@ pub(super) fn report_trouble(ui: &Ui, promotion: &HistoryEntry) -> Exit {
         ..
     } = promotion;
     match promotion.phase {
-        Phase::Succeeded => {}
+        Phase::Succeeded if message.is_empty() => {}
+ Phase::Succeeded => ui.warn(format!("nothing was pushed for {stage}: {message}")),
         Phase::Running => ui.warn(format!(
             "the promotion of {freight} to {stage} is not finished: {message}\n`towpath run` takes it up again"
         )),

@@ -1,3 +1,5 @@
+use towpath_engine::StageError;
+
 use super::{Ended, promote, refresh};
 use crate::exit::Exit;
 use crate::session::Session;
@@ -23,6 +25,11 @@ pub(super) fn run(session: &Session, skip_steps: &[String]) -> Ended {
         }
     })?;
 
+    for StageError { stage, error, .. } in &report.stuck {
+        ui.warn(format!(
+            "{stage} is stuck: {error}; `towpath promote {stage}` tries again"
+        ));
+    }
     let mut exit = refresh::report_errors(ui, &report.refreshes);
     for promotion in &report.promotions {
         exit = exit.max(promote::report_trouble(ui, promotion));

@@ -12,9 +12,14 @@ pub(super) fn run(session: &Session) -> Ended {
         let mut table = Table::new(&["PROJECT", "STAGE", "FREIGHT", "VERSIONS", "SINCE", "NEXT"]);
         for report in &reports {
             for slot in &report.freight {
+                let origin = if report.freight.len() > 1 {
+                    format!(" ({})", slot.warehouse)
+                } else {
+                    String::new()
+                };
                 let names = [
                     Line::from(&report.project),
-                    Line::styled(BOLD, &report.stage),
+                    Line::styled(BOLD, &report.stage).then(DIM, origin),
                 ];
                 table.row(
                     names

@@ -27,6 +27,9 @@ pub(super) fn run(session: &Session, strict: bool) -> Ended {
         total(|project| project.warehouses.len()),
         total(|project| project.stages.len()),
     );
+    if loaded.value.projects.is_empty() && loaded.value.cluster_tasks.is_empty() && is_valid {
+        ui.warn("these files hold nothing in the API groups towpath.dev and kargo.akuity.io");
+    }
     let data = json!({"valid": is_valid, "warehouses": warehouses, "stages": stages, "diagnostics": loaded.diagnostics});
     ui.result(&data, || {
         if is_valid {

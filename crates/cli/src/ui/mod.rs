@@ -33,6 +33,7 @@ pub(crate) struct Ui {
     colours_results: bool,
     colours_notes: bool,
     spinner: Mutex<Option<ProgressBar>>,
+    hides_progress: AtomicBool,
     has_lost_output: AtomicBool,
 }
 
@@ -44,6 +45,7 @@ impl Ui {
             colours_results: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
             colours_notes: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
             spinner: Mutex::default(),
+            hides_progress: AtomicBool::default(),
             has_lost_output: AtomicBool::default(),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,7 +13,17 @@ use towpath_steps::{Event as StepEvent, Writes};
 use super::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Ui};
 
 impl Ui {
+    pub(crate) fn without_progress<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.hides_progress.store(true, Ordering::Relaxed);
+        let result = work();
+        self.hides_progress.store(false, Ordering::Relaxed);
+        result
+    }
+
     pub(crate) fn progress(&self, event: Event<'_>) {
+        if self.hides_progress.load(Ordering::Relaxed) {
+            return;
+        }
         match event {
             Event::Discovering {
                 warehouse,

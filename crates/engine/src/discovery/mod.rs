@@ -116,7 +116,13 @@ impl Engine {
         });
         match verdict {
             Ok(Ok(spec)) => {
-                let (freight, created) = self.store_newest_freight(project, spec)?;
+                let last = self
+                    .stored::<WarehouseStatus>(project.name())
+                    .get(warehouse.name())?
+                    .unwrap_or_default();
+                let renew =
+                    decide::is_deliberate_change(warehouse, &last.status, &report.discovered());
+                let (freight, created) = self.store_newest_freight(project, spec, renew)?;
                 (report.freight, report.created) = (Some(FreightView::of(&freight)), created);
             }
             Ok(Err(reason)) => report.no_freight = Some(reason.to_string()),
@@ -163,7 +169,7 @@ impl Engine {
         };
         Ok(SubscriptionReport {
             subscription: label,
-            ..found?
+            ..found.map_err(|error| access.naming_secret(error))?
         })
     }
 }

@@ -16,10 +16,11 @@ use towpath_net::mask_url_passwords;
 use towpath_steps::{Report, Workspace, Writes};
 use towpath_store::{Claim, Stored, Typed};
 
-use super::state::PromotionState;
+use super::state::{PromotionState, Right};
 use crate::runtime::Assignment;
 use crate::{Engine, Error, Event};
 
+pub(super) const REPLACED: &str = "a later promotion replaced it";
 const CLAIM_POLL: Duration = Duration::from_millis(50);
 
 /// A Stage that no one else is promoting to, for as long as this lives.
@@ -57,15 +58,14 @@ impl Engine {
 
     /// Runs a draft with its outside writes only described.
     pub(super) fn rehearse(&self, project: &Project, draft: &Promotion) -> Result<Report, Error> {
-        self.run_promotion(project, draft, None)
+        self.run_promotion(project, draft, Right::None)
     }
 
-    /// Only the holder of a claim writes outside.
     fn run_promotion(
         &self,
         project: &Project,
         promotion: &Promotion,
-        claim: Option<&dyn Claim>,
+        right: Right<'_>,
     ) -> Result<Report, Error> {
         let Promotion {
             metadata,
@@ -76,10 +76,10 @@ impl Engine {
         let freight = names
             .map(|name| self.freight(project.name(), name))
             .collect::<Result<Vec<_>, _>>()?;
-        let writes = if claim.is_some() {
-            Writes::Perform
-        } else {
+        let writes = if matches!(right, Right::None) {
             Writes::Describe
+        } else {
+            Writes::Perform
         };
         if spec.trigger != Trigger::Adopt {
             (self.runtime.observe)(Event::Running {
@@ -91,7 +91,8 @@ impl Engine {
         let state = PromotionState {
             engine: self,
             promotion,
-            claim,
+            right,
+            has_given_way: Default::default(),
         };
         let assignment = Assignment {
             metadata,
@@ -100,9 +101,23 @@ impl Engine {
             writes,
             state: &state,
         };
-        Ok(self
-            .runtime
-            .execute(project, &assignment, &Workspace::default(), status.clone()))
+        let mut report =
+            self.runtime
+                .execute(project, &assignment, &Workspace::default(), status.clone());
+        if state.has_given_way.get() {
+            report.status = self.aborted(report.status, REPLACED);
+        }
+        Ok(report)
+    }
+
+    fn aborted(&self, status: PromotionStatus, reason: &str) -> PromotionStatus {
+        let finished_at = Some(self.runtime.clock.now());
+        PromotionStatus {
+            phase: Phase::Aborted,
+            message: reason.to_owned(),
+            finished_at,
+            ..status
+        }
     }
 
     pub(crate) fn freight(&self, project: &str, name: &str) -> Result<Freight, Error> {
@@ -138,10 +153,22 @@ impl Claimed<'_> {
         self.change_stage(|stage| stage.current_promotion = Some(reference.clone()))?;
         self.stored::<PromotionStatus>()
             .ensure(draft.metadata.clone(), fit_for_storage(&draft.spec))?;
-        self.carry_on(draft)
+        self.carry_on(draft, Right::Write(&*self.claim))
     }
 
-    pub(crate) fn resume(&self, mut promotion: Promotion) -> Result<Promotion, Error> {
+    pub(crate) fn resume(&self, promotion: Promotion) -> Result<Promotion, Error> {
+        self.take_up(promotion, Right::Write(&*self.claim))
+    }
+
+    /// Ends a promotion that is no longer wanted: aborted, unless a push of it has landed.
+    pub(crate) fn replace(&self, promotion: Promotion) -> Result<Promotion, Error> {
+        if promotion.status.may_have_written() {
+            return self.take_up(promotion, Right::Finish(&*self.claim));
+        }
+        self.abort(promotion, REPLACED)
+    }
+
+    fn take_up(&self, mut promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
         (self.engine.runtime.observe)(Event::Resuming {
             promotion: promotion.name(),
         });
@@ -151,23 +178,16 @@ impl Claimed<'_> {
         {
             (promotion.spec.vars, promotion.spec.steps) = (recipe.vars, recipe.steps);
         }
-        self.carry_on(promotion)
+        self.carry_on(promotion, right)
     }
 
-    pub(crate) fn abort(&self, promotion: Promotion, reason: &str) -> Result<(), Error> {
-        let status = PromotionStatus {
-            phase: Phase::Aborted,
-            message: reason.to_owned(),
-            finished_at: Some(self.engine.runtime.clock.now()),
-            ..promotion.status.clone()
-        };
-        self.record(promotion, status).map(drop)
+    pub(crate) fn abort(&self, promotion: Promotion, reason: &str) -> Result<Promotion, Error> {
+        let status = self.engine.aborted(promotion.status.clone(), reason);
+        self.record(promotion, status)
     }
 
-    fn carry_on(&self, promotion: Promotion) -> Result<Promotion, Error> {
-        let report = self
-            .engine
-            .run_promotion(self.project, &promotion, Some(&*self.claim))?;
+    fn carry_on(&self, promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
+        let report = self.engine.run_promotion(self.project, &promotion, right)?;
         self.record(promotion, report.status)
     }
 

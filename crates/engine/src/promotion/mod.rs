@@ -7,7 +7,7 @@ mod state;
 
 use serde::Serialize;
 use towpath_model::decide::{self, Snapshot, Wanted};
-use towpath_model::{Freight, Phase, PromotionStatus, Stage, StepRecord, Trigger};
+use towpath_model::{Freight, Phase, Promotion, PromotionStatus, Stage, StepRecord, Trigger};
 use towpath_steps::PlannedPush;
 
 pub(crate) use draft::draft;
@@ -33,10 +33,37 @@ pub struct Plan {
     /// What it would replace.
     pub current_freight: Option<FreightView>,
     pub holds_auto_promotion: bool,
+    /// An earlier promotion that is under way, or was cut short.
+    pub unfinished_promotion: Option<String>,
     pub steps: Vec<StepRecord>,
     pub pushes: Vec<PlannedPush>,
+    /// Something amiss in a promotion that would succeed.
+    pub warning: Option<String>,
     /// Why the promotion would not succeed. The pushes are then as far as it got.
     pub error: Option<String>,
+}
+
+impl Plan {
+    /// Whether the repositories have moved since `earlier` in a way that changes what would be done.
+    /// Plans on the same commits can differ too, by a timestamp or a random value, which is no news.
+    pub fn supersedes(&self, earlier: &Self) -> bool {
+        let starts = |plan: &Self| -> Vec<_> {
+            let checkouts = plan.steps.iter().flat_map(|step| step.checkouts.values());
+            checkouts.map(|checkout| checkout.commit.clone()).collect()
+        };
+        let changed_lines = |plan: &Self| -> Vec<_> {
+            let lines = plan
+                .pushes
+                .iter()
+                .flat_map(|push| &push.files)
+                .flat_map(|file| file.diff.lines());
+            lines
+                .filter(|line| line.starts_with(['+', '-']))
+                .map(str::to_owned)
+                .collect()
+        };
+        starts(self) != starts(earlier) && changed_lines(self) != changed_lines(earlier)
+    }
 }
 
 impl Engine {
@@ -69,8 +96,13 @@ impl Engine {
                 .current_freight(stage.name(), freight.warehouse())
                 .map(FreightView::of),
             holds_auto_promotion: promotion.spec.holds_auto_promotion,
+            unfinished_promotion: (snapshot
+                .status(stage.name())
+                .and_then(|status| status.current_promotion.as_ref()))
+            .map(|current| current.name.clone()),
             steps,
             pushes: report.planned,
+            warning: (phase == Phase::Succeeded && !message.is_empty()).then(|| message.clone()),
             error: (phase != Phase::Succeeded).then_some(message),
         })
     }
@@ -83,23 +115,19 @@ impl Engine {
         let freight = self.choose(project, stage, request)?;
         admit(&self.snapshot(project)?, stage, &freight)?;
 
-        match claimed.unfinished()? {
-            Some(earlier) if !earlier.status.may_have_written() => {
-                claimed.abort(earlier, "a later promotion replaced it")?
+        if let Some(earlier) = claimed.unfinished()? {
+            if earlier.spec.freight == freight.name() && earlier.status.may_have_written() {
+                return self.history_entry(claimed.resume(earlier)?);
             }
-            Some(earlier) => {
-                let earlier = claimed.resume(earlier)?;
-                if earlier.spec.freight == freight.name() {
-                    return self.history_entry(earlier);
-                }
-                if earlier.status.phase == Phase::Running {
-                    return Err(Error::Unfinished {
-                        promotion: earlier.metadata.name,
-                        message: earlier.status.message,
-                    });
-                }
+            let Promotion {
+                metadata, status, ..
+            } = claimed.replace(earlier)?;
+            if status.phase == Phase::Running {
+                return Err(Error::Unfinished {
+                    promotion: metadata.name,
+                    message: status.message,
+                });
             }
-            None => {}
         }
         let snapshot = self.snapshot(project)?;
         let promotion = draft(

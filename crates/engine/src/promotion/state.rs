@@ -1,10 +1,13 @@
 //! The store, as a running promotion sees it.
 
+use std::cell::Cell;
+
 use jiff::Timestamp;
 use towpath_model::{Freight, Promotion, PromotionStatus, StageStatus};
 use towpath_steps::State;
 use towpath_store::Claim;
 
+use super::lifecycle::REPLACED;
 use super::name;
 use crate::Engine;
 use crate::access::text;
@@ -12,8 +15,18 @@ use crate::access::text;
 pub(super) struct PromotionState<'a> {
     pub(super) engine: &'a Engine,
     pub(super) promotion: &'a Promotion,
-    /// A plan has none.
-    pub(super) claim: Option<&'a dyn Claim>,
+    pub(super) right: Right<'a>,
+    /// It was about to make its first push when it had only the right to finish.
+    pub(super) has_given_way: Cell<bool>,
+}
+
+/// What a run of a promotion may do outside.
+#[derive(Clone, Copy)]
+pub(super) enum Right<'a> {
+    None,
+    /// Go on only if one of its pushes turns out to have landed.
+    Finish(&'a dyn Claim),
+    Write(&'a dyn Claim),
 }
 
 impl State for PromotionState<'_> {
@@ -47,7 +60,13 @@ impl State for PromotionState<'_> {
     }
 
     fn record(&self, progress: &PromotionStatus) -> Result<(), String> {
-        if !self.claim.is_some_and(Claim::is_held) {
+        if matches!(self.right, Right::Finish(_))
+            && progress.pushes().all(|push| push.landed.is_none())
+        {
+            self.has_given_way.set(true);
+            return Err(REPLACED.to_owned());
+        }
+        if !matches!(self.right, Right::Finish(claim) | Right::Write(claim) if claim.is_held()) {
             return Err(format!(
                 "this run no longer holds the Stage {}",
                 self.promotion.spec.stage

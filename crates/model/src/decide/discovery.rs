@@ -5,8 +5,8 @@ use serde::Serialize;
 use towpath_expr::{Expression, Host, Value};
 
 use crate::{
-    ARTIFACT_FUNCTIONS, Discovered, FreightCreationPolicy, FreightSpec, Warehouse, WarehouseStatus,
-    call_artifact_function,
+    ARTIFACT_FUNCTIONS, Artifact, CommitStrategy, Discovered, FreightCreationPolicy, FreightSpec,
+    ImageStrategy, Source, Warehouse, WarehouseStatus, call_artifact_function,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
@@ -100,4 +100,30 @@ pub fn is_discovery_due(warehouse: &Warehouse, status: &WarehouseStatus, now: Ti
     status.error.is_some()
         || status.spec_fingerprint != super::fingerprint(&warehouse.spec)
         || now.duration_since(last).unsigned_abs() >= **interval
+}
+
+/// Whether the best versions have changed by someone's choice: an edit of the Warehouse, or a
+/// branch or mutable tag that was moved. Their Freight is then the newest even if it is not new.
+/// A tag that merely goes missing is no reason to move Stages back.
+pub fn is_deliberate_change(
+    warehouse: &Warehouse,
+    last: &WarehouseStatus,
+    discovered: &[Discovered],
+) -> bool {
+    let best = |found: &Discovered| found.versions.first().map(Artifact::identity);
+    let is_edited = last.spec_fingerprint != super::fingerprint(&warehouse.spec);
+    let follows_pointer = |source: &Source| match source {
+        Source::Git(git) => git.commit_selection_strategy == CommitStrategy::NewestFromBranch,
+        Source::Image(image) => image.image_selection_strategy == ImageStrategy::Digest,
+        Source::Chart(_) => false,
+    };
+    (warehouse
+        .spec
+        .subscriptions
+        .iter()
+        .zip(discovered)
+        .zip(&last.discovered))
+    .any(|((subscription, now), before)| {
+        best(now) != best(before) && (is_edited || follows_pointer(&subscription.source))
+    })
 }

@@ -133,7 +133,7 @@ impl<'a> Document<'a> {
         let api_version = field(&self.root, "apiVersion");
         let group = api_version.and_then(|version| version.split('/').next());
         match (api_version, group) {
-            (Some("v1"), _) => kind.filter(|kind| kind.is_core()),
+            (Some("v1"), _) => kind.filter(|kind| kind.is_core() && !self.is_helm_template()),
             (Some(API_VERSION | KARGO_API_VERSION), _) => kind.or_else(|| {
                 let hint = did_you_mean(name, Kind::ALL.map(|kind| kind.to_string()));
                 let message = format!("the kind `{name}` is not supported{hint}");
@@ -154,6 +154,24 @@ impl<'a> Document<'a> {
             }
             _ => None,
         }
+    }
+
+    /// `name: {{ .Release.Name }}` is valid YAML: a map whose key is a map.
+    fn is_helm_template(&self) -> bool {
+        fn has_action(node: &Node, text: &str) -> bool {
+            match &node.data {
+                Read::Map(_)
+                    if text
+                        .get(node.at..)
+                        .is_some_and(|rest| rest.starts_with("{{")) =>
+                {
+                    true
+                }
+                Read::Map(entries) => entries.iter().any(|entry| has_action(&entry.value, text)),
+                _ => false,
+            }
+        }
+        self.text.file.discovered && has_action(&self.root, &self.text.file.text)
     }
 
     pub(super) fn name(&self) -> Option<&str> {

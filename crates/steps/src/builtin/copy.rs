@@ -11,7 +11,7 @@ use crate::workspace::{Dir, Node, Place, Workspace, ignore_rules};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Copy {
-    /// The file or folder to copy.
+    /// The file or folder to copy. If this itself is a link, it is followed.
     in_path: String,
     /// What the copy is called.
     out_path: String,

@@ -78,7 +78,11 @@ impl<'a> Pass<'a> {
     /// Writes the promotion's phase, message and outputs.
     pub(super) fn finish(self, ending: Ending) -> Workspace {
         let (phase, message, cause) = match (ending, self.first_failure) {
-            (Ending::Completed, None) => (Phase::Succeeded, String::new(), Cause::Inside),
+            (Ending::Completed, None) => (
+                Phase::Succeeded,
+                self.loose_ends().unwrap_or_default(),
+                Cause::Inside,
+            ),
             (Ending::Completed, Some((position, cause))) => {
                 let record = &self.progress.steps[position];
                 let phase = if record.status == StepStatus::Failed {
@@ -106,6 +110,31 @@ impl<'a> Pass<'a> {
         self.progress.finished_at = (phase != Phase::Running).then(|| self.job.clock.now());
         self.progress.outputs = self.outputs.to_record();
         self.workspace
+    }
+
+    /// Why a promotion that pushed nothing may still not have been meant to change nothing.
+    fn loose_ends(&self) -> Option<String> {
+        if self.job.metadata.name.is_empty()
+            || self.has_lost_track
+            || self.progress.may_have_written()
+        {
+            return None;
+        }
+        // Beside a checkout that is committed, changing one that is not is how rendering works.
+        let commits = self
+            .progress
+            .steps
+            .iter()
+            .any(|step| step.uses == "git-commit" && step.started_at.is_some());
+        self.workspace.checkouts().iter().find_map(|checkout| {
+            let is_changed =
+                || self.workspace.stage(checkout).ok() != checkout.tree_of(checkout.head).ok();
+            let place = &checkout.origin.place;
+            if checkout.head != checkout.base {
+                return Some(format!("the commits in {place} were not pushed"));
+            }
+            (!commits && is_changed()).then(|| format!("the changes in {place} were not committed"))
+        })
     }
 
     fn step(&mut self, position: usize, step: &Step) -> Result<(), Ending> {

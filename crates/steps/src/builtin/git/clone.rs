@@ -162,12 +162,16 @@ fn start(
     if let Some(branch) = &branch {
         // An earlier step's push counts, also in a plan, where the remote has not seen it.
         commit = outside.tips.get(mirror, branch).unwrap_or(commit);
-        outside.tips.set(mirror, branch, commit);
+        if commit.is_some() || checkout.create {
+            outside.tips.set(mirror, branch, commit);
+        }
     }
     let lack = match revision {
         _ if commit.is_some() => return Ok((commit, branch)),
         Revision::Branch(_) if checkout.create => return Ok((None, branch)),
-        Revision::Branch(name) => format!("branch {name}; `create: true` would start it"),
+        Revision::Branch(name) => {
+            format!("branch {name}; if it is meant to be new, set `create: true`")
+        }
         Revision::Tag(name) => format!("tag {name}"),
         Revision::Commit(id) => format!("commit {id}"),
         Revision::DefaultBranch => "default branch; name a `branch`".to_owned(),

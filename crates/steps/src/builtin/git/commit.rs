@@ -19,7 +19,7 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[(
 pub(crate) struct GitCommit {
     /// The checkout.
     path: String,
-    /// The commit message. Trailers that name the promotion are added.
+    /// The commit message. Secrets are masked in it, and trailers that name the promotion are added.
     message: String,
     /// By default `git-clone`'s author, else ClusterConfig's `gitClient`, else your git identity.
     author: Option<Author>,
@@ -34,7 +34,7 @@ pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {
         return Ok(Done::skipped("nothing changed").output("commit", Value::verbatim(head)));
     }
 
-    let mut message = config.message.trim().to_owned();
+    let mut message = towpath_net::redact(config.message.trim());
     if message.is_empty() {
         return Err(Halt::failed("`message` is empty"));
     }

@@ -43,7 +43,12 @@ fn run_program(
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let said = export.relative(String::from_utf8_lossy(&output.stderr).trim());
+    let said = export.relative(&String::from_utf8_lossy(&output.stderr));
+    let said = said
+        .lines()
+        .filter(|line| !line.starts_with("level=INFO"))
+        .collect::<Vec<_>>()
+        .join("\n");
     Err(Halt::inside(format!(
         "{} failed: {said}",
         command.get_program().display()

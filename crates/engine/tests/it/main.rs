@@ -1,0 +1,7 @@
+//! What takes time or needs a failing store, on a clock that only the test moves.
+
+#![allow(clippy::unwrap_used)]
+
+mod interruptions;
+mod support;
+mod time;
