@@ -56,6 +56,8 @@ pub(crate) enum Cause {
         format: &'static str,
         reason: String,
     },
+    #[error("cannot read {0} files")]
+    Unsupported(crate::Format),
     #[error("the text is larger than the limit of {} MiB", MAX_BYTES >> 20)]
     TooLarge,
     #[error("values are nested deeper than the limit of {MAX_DEPTH}")]

@@ -7,7 +7,9 @@
 //! of any format. Each format has a module of its own.
 
 mod change;
+mod editor;
 mod error;
+mod format;
 pub mod kustomization;
 mod limits;
 mod lines;
@@ -18,7 +20,9 @@ mod value;
 pub mod yaml;
 
 pub use change::{Change, Missing, Splice};
+pub use editor::{Editor, read};
 pub use error::Error;
+pub use format::{Format, UnknownFormat};
 pub use node::{Data, Entry, Node};
 pub use path::{Path, PathError};
 pub use value::Value;

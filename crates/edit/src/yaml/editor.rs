@@ -138,6 +138,21 @@ impl Editor {
         self.edit(document, |batch| batch.delete(path, missing))
     }
 
+    /// Has the result of calling [`delete`](Self::delete) for each path in order, but deletes all of
+    /// them or none.
+    pub fn delete_all(
+        &mut self,
+        document: usize,
+        paths: &[Path],
+        missing: Missing,
+    ) -> Result<Vec<Change>, Error> {
+        self.edit(document, |batch| {
+            paths
+                .iter()
+                .try_for_each(|path| batch.delete(path, missing))
+        })
+    }
+
     pub fn text(&self) -> &str {
         match self.pieces.as_slice() {
             [only] => only,
