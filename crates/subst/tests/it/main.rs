@@ -1,0 +1,7 @@
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod limits;
+mod properties;
+mod support;
+mod text;
+mod yaml;
