@@ -7,6 +7,7 @@
 mod compile;
 mod convert;
 mod meter;
+mod update;
 
 use std::fmt;
 

@@ -1,0 +1,10 @@
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod image;
+mod jq;
+mod json_patch;
+mod layers;
+mod merge;
+mod properties;
+mod selector;
+mod support;
