@@ -1,29 +1,38 @@
 //! One editor for every format.
 
-use crate::error::Cause;
-use crate::{Change, Error, Format, Missing, Node, Path, Value, yaml};
+use crate::spans::{self, Syntax};
+use crate::{Change, Error, Format, Missing, Node, Path, Value, flat, hcl, json, toml, yaml};
 
 /// One node for each document. Only YAML has other than one.
 pub fn read(format: Format, text: &str) -> Result<Vec<Node>, Error> {
     match format {
         Format::Yaml => yaml::read(text),
-        _ => Err(Cause::Unsupported(format).into()),
+        _ => Editor::new(format, text)?.get(0, &Path::root()),
     }
 }
 
 /// Changes the bytes of the values it is told to, and no others. An edit that fails changes nothing.
-#[derive(Debug)]
 pub struct Editor {
     format: Format,
-    inner: yaml::Editor,
+    inner: Inner,
+}
+
+enum Inner {
+    Yaml(Box<yaml::Editor>),
+    Spans(spans::Editor),
 }
 
 impl Editor {
     /// Fails unless the whole text is valid and within the limits.
     pub fn new(format: Format, text: &str) -> Result<Self, Error> {
+        let with = |syntax: &'static dyn Syntax| spans::Editor::new(syntax, text).map(Inner::Spans);
         let inner = match format {
-            Format::Yaml => yaml::Editor::new(text)?,
-            _ => return Err(Cause::Unsupported(format).into()),
+            Format::Yaml => Inner::Yaml(Box::new(yaml::Editor::new(text)?)),
+            Format::Json => with(&json::Json)?,
+            Format::Toml => with(&toml::Toml)?,
+            Format::Hcl => with(&hcl::Hcl)?,
+            Format::Env => with(&flat::Env)?,
+            Format::Properties => with(&flat::Properties)?,
         };
         Ok(Self { format, inner })
     }
@@ -34,13 +43,19 @@ impl Editor {
 
     /// At least 1, and more only in YAML.
     pub fn document_count(&self) -> usize {
-        self.inner.document_count()
+        match &self.inner {
+            Inner::Yaml(editor) => editor.document_count(),
+            Inner::Spans(_) => 1,
+        }
     }
 
     /// The values that `path` matches. To match nothing is an error for which
     /// [`Error::is_missing`] holds.
     pub fn get(&self, document: usize, path: &Path) -> Result<Vec<Node>, Error> {
-        self.inner.get(document, path)
+        match &self.inner {
+            Inner::Yaml(editor) => editor.get(document, path),
+            Inner::Spans(editor) => editor.get(document, path),
+        }
     }
 
     /// Sets every value that `path` matches. One that is right already gives no change.
@@ -51,7 +66,10 @@ impl Editor {
         value: &Value,
         missing: Missing,
     ) -> Result<Vec<Change>, Error> {
-        self.inner.set(document, path, value, missing)
+        match &mut self.inner {
+            Inner::Yaml(editor) => editor.set(document, path, value, missing),
+            Inner::Spans(editor) => editor.edit(document, [(path, Some(value))], missing),
+        }
     }
 
     /// Has the result of calling [`set`](Self::set) for each edit in order, but makes all of them or
@@ -62,7 +80,14 @@ impl Editor {
         edits: &[(Path, Value)],
         missing: Missing,
     ) -> Result<Vec<Change>, Error> {
-        self.inner.set_all(document, edits, missing)
+        match &mut self.inner {
+            Inner::Yaml(editor) => editor.set_all(document, edits, missing),
+            Inner::Spans(editor) => editor.edit(
+                document,
+                edits.iter().map(|(path, value)| (path, Some(value))),
+                missing,
+            ),
+        }
     }
 
     /// Deletes every value that `path` matches, with its key.
@@ -72,7 +97,10 @@ impl Editor {
         path: &Path,
         missing: Missing,
     ) -> Result<Vec<Change>, Error> {
-        self.inner.delete(document, path, missing)
+        match &mut self.inner {
+            Inner::Yaml(editor) => editor.delete(document, path, missing),
+            Inner::Spans(editor) => editor.edit(document, [(path, None)], missing),
+        }
     }
 
     /// Has the result of calling [`delete`](Self::delete) for each path in order, but deletes all of
@@ -83,14 +111,34 @@ impl Editor {
         paths: &[Path],
         missing: Missing,
     ) -> Result<Vec<Change>, Error> {
-        self.inner.delete_all(document, paths, missing)
+        match &mut self.inner {
+            Inner::Yaml(editor) => editor.delete_all(document, paths, missing),
+            Inner::Spans(editor) => {
+                editor.edit(document, paths.iter().map(|path| (path, None)), missing)
+            }
+        }
     }
 
     pub fn text(&self) -> &str {
-        self.inner.text()
+        match &self.inner {
+            Inner::Yaml(editor) => editor.text(),
+            Inner::Spans(editor) => editor.text(),
+        }
     }
 
     pub fn into_text(self) -> String {
-        self.inner.into_text()
+        match self.inner {
+            Inner::Yaml(editor) => editor.into_text(),
+            Inner::Spans(editor) => editor.into_text(),
+        }
+    }
+}
+
+impl std::fmt::Debug for Editor {
+    /// Leaves out the text, which may hold secrets.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Editor")
+            .field("format", &self.format)
+            .finish_non_exhaustive()
     }
 }

@@ -56,12 +56,14 @@ pub(crate) enum Cause {
         format: &'static str,
         reason: String,
     },
-    #[error("cannot read {0} files")]
-    Unsupported(crate::Format),
     #[error("the text is larger than the limit of {} MiB", MAX_BYTES >> 20)]
     TooLarge,
     #[error("values are nested deeper than the limit of {MAX_DEPTH}")]
     TooDeep,
+    #[error("values are nested deeper than the limit of {limit} for {format}")]
+    TooDeepFor { format: &'static str, limit: usize },
+    #[error("cannot write `{path}`: {reason}")]
+    Unfit { path: Path, reason: String },
     #[error("aliases expand to more than the limit of {} million nodes", MAX_ALIASED_NODES / 1_000_000)]
     TooManyAliases,
     #[error("the alias `{0}` stands inside the value it names")]
@@ -95,6 +97,15 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    /// `reason` may be another parser's message, and is given the style of ours.
+    pub(crate) fn syntax(format: &'static str, reason: impl Into<String>) -> Self {
+        let mut reason = reason.into();
+        if let Some(first) = reason.get_mut(..1) {
+            first.make_ascii_lowercase();
+        }
+        Self::Syntax { format, reason }
+    }
+
     pub(crate) fn at(self, offset: usize) -> Error {
         Error {
             offset: Some(offset),

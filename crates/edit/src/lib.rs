@@ -4,18 +4,23 @@
 //! again, and the edit is refused unless it holds exactly what was intended.
 //!
 //! [`Path`], [`Node`], [`Value`] and [`Change`], and the rules for resolving a path, know nothing
-//! of any format. Each format has a module of its own.
+//! of any format. Each format has a module of its own, and all but YAML share the editor in `spans`.
 
 mod change;
 mod editor;
 mod error;
+mod flat;
 mod format;
+mod hcl;
+mod json;
 pub mod kustomization;
 mod limits;
 mod lines;
 mod node;
 mod path;
 mod resolve;
+mod spans;
+mod toml;
 mod value;
 pub mod yaml;
 

@@ -47,6 +47,12 @@ impl Value {
         }
     }
 
+    /// Whether this is a list of one or more maps, as repeated blocks and tables are.
+    pub(crate) fn is_maps(&self) -> bool {
+        let is_map = |item: &Self| matches!(item, Self::Map(_));
+        matches!(self, Self::List(items) if !items.is_empty() && items.iter().all(is_map))
+    }
+
     /// The first value, this one or any inside it, for which `test` holds.
     pub(crate) fn find(&self, test: &impl Fn(&Value) -> bool) -> Option<&Value> {
         match self {

@@ -4,6 +4,7 @@ mod anchors;
 mod batches;
 mod create;
 mod delete;
+mod formats;
 mod generate;
 mod kustomization;
 mod limits;
