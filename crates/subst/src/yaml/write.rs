@@ -89,6 +89,8 @@ impl<'a> Writer<'a> {
             None => format!("- {body}"),
             // With no text left, a block would take in the comments below it.
             Some(_) if value.trim().is_empty() => return false,
+            // libyaml takes a tab here for indentation.
+            Some(_) if value.trim_start_matches('\n').starts_with('\t') => return false,
             Some(block) => {
                 let lead = match (block.indent_indicator, block.indent) {
                     (_, 0) => String::new(),

@@ -97,6 +97,7 @@ fn block_scalars_indent_their_values() {
                 "a: \" x\\ny\\n\" # c\n\nb: 1\n",
             ),
             ("a: |-\n  ${V}\n # c\n", "", "a: \"\"\n # c\n"),
+            ("a: |-\n  ${V}", "\tx", r#"a: "\tx""#),
             ("a: |\n  # ${V}", "x", "a: |\n  # x"),
         ],
     );
