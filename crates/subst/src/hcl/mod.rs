@@ -170,6 +170,10 @@ fn verify(before: &Outline, draft: &Draft, masked: &str) -> Outcome<()> {
     let result = draft.applied_to(masked);
     let unverified = |offset| Cause::Unverified.at(draft.origins()(offset));
     let after = outline(&result, &|_| false).map_err(|_| unverified(0))?;
+    // A value that ends its heredoc and opens another would leave the other borders in place.
+    if after.indents.len() != before.indents.len() {
+        return Err(unverified(0));
+    }
     let in_site = |offset: usize| {
         let index = before
             .sites

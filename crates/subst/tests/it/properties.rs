@@ -1,5 +1,7 @@
 //! Whatever the values, a file keeps its structure and holds the intended strings.
 
+use hcl_edit::expr::Expression;
+use hcl_edit::template::Element;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -52,6 +54,33 @@ blocks:
 last: true
 "#;
 
+const HCL: &str = r#"bare = ${A}
+quoted = "${A}${B}{%${A}"
+heredoc = <<EOT
+${A}${B}
+E${B}
+EOT
+indented = <<-EOT
+  ${A}
+    .${B}.
+  EOT
+"#;
+
+/// Evaluates a string or a template whose interpolations are all strings.
+fn hcl_string(expression: &Expression) -> String {
+    let element = |element: &Element| match element {
+        Element::Literal(text) => text.to_string(),
+        Element::Interpolation(inner) => hcl_string(&inner.expr),
+        Element::Directive(_) => panic!("a value became a directive"),
+    };
+    match expression {
+        Expression::String(text) => text.to_string(),
+        Expression::StringTemplate(template) => template.iter().map(element).collect(),
+        Expression::HeredocTemplate(heredoc) => heredoc.template.iter().map(element).collect(),
+        other => panic!("a value became the expression {other}"),
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 512,
@@ -79,5 +108,26 @@ proptest! {
         });
         prop_assert_eq!(read, [expected], "{}", result);
         prop_assert!(!crlf || !result.replace("\r\n", "").contains('\n'));
+    }
+
+    #[test]
+    fn json_holds_the_intended_strings(a in value(), b in value()) {
+        let result = run(Format::Json, r#"{"k${A}": [${A}, "\\${A}${B}"], "z": {${B}: 1}}"#, &a, &b);
+        let expected = json!({format!("k{a}"): [a, format!("\\{a}{b}")], "z": {b: 1}});
+        prop_assert_eq!(serde_json::from_str::<Json>(&result).unwrap(), expected);
+    }
+
+    #[test]
+    fn hcl_holds_the_intended_strings(a in value(), b in value()) {
+        let result = run(Format::Hcl, HCL, &a, &b);
+        let body = hcl_edit::parser::parse_body(&result).unwrap();
+        let read: Vec<_> = body.attributes().map(|attribute| hcl_string(&attribute.value)).collect();
+        let expected = [
+            a.clone(),
+            format!("{a}{b}{{%{a}"),
+            format!("{a}{b}\nE{b}\n"),
+            format!("{a}\n  .{b}.\n"),
+        ];
+        prop_assert_eq!(read, expected, "{}", result);
     }
 }
