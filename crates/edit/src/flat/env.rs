@@ -59,7 +59,15 @@ impl Syntax for Env {
 
     fn replace(&self, pen: &Pen<'_>, id: Id, value: &Value) -> Result<String, Unfit> {
         let text = text_of(NAME, Some(id), value)?;
-        spell(text, pen.document.source(id), pen.line_break())
+        let (document, end) = (pen.document, pen.document[id].span.end);
+        let spelled = spell(text, document.source(id), pen.line_break())?;
+        // Some readers take a comment that follows nothing for the value.
+        let is_commented = document.text[document.text.skip_blanks(end)..].starts_with('#');
+        Ok(if spelled.is_empty() && is_commented {
+            "''".to_owned()
+        } else {
+            spelled
+        })
     }
 
     fn insert(&self, pen: &mut Pen<'_>, _: Id, new: &Addition) -> Result<Insertion, Unfit> {

@@ -22,6 +22,9 @@ const TERRAFORM_BLOCKS: [(&str, usize); 8] = [
 
 pub(super) fn insert(pen: &Pen<'_>, parent: Id, new: &Addition) -> Result<Insertion, Unfit> {
     let document = pen.document;
+    if document[parent].is_list() && !matches!(new.value, Value::Map(_)) {
+        return Err("a list of blocks can hold only maps".to_owned());
+    }
     let is_body = document[parent].form != Form::Implied;
     let host = if is_body {
         parent
@@ -94,11 +97,11 @@ fn labels_to_come(document: &Document, parent: Id, new: &Addition) -> Option<usi
     let labels = match new.after.filter(|&id| document[id].key == key) {
         Some(namesake) => labels_under(namesake)?,
         None => {
+            let &(_, labels) = TERRAFORM_BLOCKS.iter().find(|(name, _)| *name == key)?;
+            // A file without blocks is one of variables, which may have any name.
             let mut entries = document[ROOT].entries.iter();
-            let is_terraform =
-                parent == ROOT && entries.any(|&id| document[id].form == Form::Block);
-            let known = TERRAFORM_BLOCKS.iter().find(|(name, _)| *name == key);
-            known.filter(|_| is_terraform)?.1
+            (parent == ROOT && entries.any(|&id| document[id].form == Form::Block))
+                .then_some(labels)?
         }
     };
     is_blocks(&new.value, labels).then_some(labels)

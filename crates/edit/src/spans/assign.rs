@@ -22,7 +22,10 @@ impl Planner<'_> {
         let old = &document[id];
         let in_list = id != ROOT && document[old.parent].is_list();
         match value {
-            Value::Map(entries) if old.is_map() && self.can_become(id, entries) => {
+            // A map with no text of its own would vanish with its last entry.
+            Value::Map(entries)
+                if old.is_map() && (old.form.is_written() || !entries.is_empty()) =>
+            {
                 self.assign_entries(id, entries);
             }
             Value::List(items) if old.is_list() && (old.form == Form::Flow || value.is_maps()) => {
@@ -44,11 +47,6 @@ impl Planner<'_> {
                 self.add(old.parent, Some(id), key, value.clone());
             }
         }
-    }
-
-    /// A map with no text of its own would vanish with its last entry.
-    fn can_become(&self, map: Id, entries: &[(String, Value)]) -> bool {
-        self.document[map].form.is_written() || !entries.is_empty()
     }
 
     fn assign_entries(&mut self, map: Id, entries: &[(String, Value)]) {

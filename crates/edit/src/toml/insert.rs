@@ -39,7 +39,7 @@ pub(super) fn insert(pen: &mut Pen<'_>, table: Id, new: &Addition) -> Result<Ins
             })
         }
         Form::File | Form::Section
-            if !is_tables(&new.value) || element.children.iter().any(is_inline_table) =>
+            if !is_tables(&new.value) || lines(document, table).iter().any(is_inline_table) =>
         {
             line(pen, table, table, new)
         }
@@ -63,17 +63,23 @@ fn is_tables(value: &Value) -> bool {
     value.is_maps() || matches!(value, Value::Map(entries) if !entries.is_empty())
 }
 
+/// The entries of `host` that are no sections, which all come before those that are.
+fn lines(document: &Document, host: Id) -> &[Id] {
+    let entries = &document[host].entries;
+    &entries[..entries.partition_point(|&id| document[id].form != Form::Section)]
+}
+
 /// `key = value` in `host`, which is `table` or holds its dotted keys.
 fn line(pen: &Pen<'_>, table: Id, host: Id, new: &Addition) -> Result<Insertion, Unfit> {
     let document = pen.document;
     let is_line = |&id: &Id| document[id].form != Form::Section && document[id].host == host;
     let last_line = |of: Id| {
-        let lines = document.pieces(of).filter(is_line);
-        lines.max_by_key(|&id| document[id].head.start)
+        let pieces = document.pieces(of).filter(is_line);
+        pieces.max_by_key(|&id| document[id].head.start)
     };
     let after = (new.after.and_then(last_line))
         .or_else(|| last_line(table))
-        .or_else(|| document[host].entries.iter().copied().rfind(is_line));
+        .or_else(|| lines(document, host).last().copied());
     let key = dotted(document, host, table, new.key.as_deref());
     pen.entry(&SPELLING, host, after, Some(key), &new.value)
 }

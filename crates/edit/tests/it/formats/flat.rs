@@ -18,6 +18,7 @@ fn edits_env() {
     check(Env, &[
         ["export A=1 # c\n", "A", "1.10", "export A=1.10 # c\n"],
         ["A=1", "A", "1", "A=1"],
+        ["A=1 # c\nB=1", "*", "''", "A='' # c\nB="],
         ["A= # c", "A", "x y", "A='x y' # c"],
         ["A=\"x\"", "A", "y", "A=\"y\""],
         ["A=\"x\"", "A", "$HOME", "A='$HOME'"],

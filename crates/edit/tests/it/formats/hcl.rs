@@ -67,6 +67,7 @@ fn refuses() {
     check_errors(Hcl, &[
         ["a = 1\na = 2\n", "a", "3", "2:1: invalid HCL: this attribute appears more than once"],
         ["o = {\n  a = 1\n  a = 2\n}\n", "o.a", "3", "3:3: invalid HCL: this key appears more than once"],
+        ["a {}\na {}\n", "a.-1", "[{}, {}]", "1:1: cannot write `a[2]`: a list of blocks can hold only maps"],
         ["a = 1\na {}\n", "a", "3", "2:1: `a` is ambiguous"],
         ["a = 1\n", "[b c]", "1", "1:1: cannot write `[\"b c\"]`: `b c` is not a valid name"],
         ["m \"a\" {}\n", "m.b", "1", "1:1: cannot write `m.b`: `m \"b\"` is a block"],

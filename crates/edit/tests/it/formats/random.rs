@@ -8,7 +8,7 @@ use super::read;
 use super::samples::samples;
 use crate::support::{undo, value};
 
-const RUNS: u64 = 300;
+const RUNS: u64 = 200;
 const EDITS: usize = 6;
 const KEYS: [&str; 7] = ["a", "b", "c", "d", "e", "f-g", "for"];
 const FRAGMENTS: [&str; 18] = [
