@@ -49,6 +49,14 @@ impl Editor {
         }
     }
 
+    /// False only if no scalar in the document can be `value`: a cheap way to pass over documents.
+    pub fn may_hold(&self, document: usize, value: &str) -> bool {
+        match &self.inner {
+            Inner::Yaml(editor) => editor.may_hold(document, value),
+            Inner::Spans(_) => true,
+        }
+    }
+
     /// The values that `path` matches. To match nothing is an error for which
     /// [`Error::is_missing`] holds.
     pub fn get(&self, document: usize, path: &Path) -> Result<Vec<Node>, Error> {

@@ -43,6 +43,15 @@ impl Error {
         self
     }
 
+    /// As [`Self::located`], for an error in `part`, which starts a line `shift` bytes into the text.
+    pub(crate) fn located_in_part(self, part: &str, shift: usize, lines_before: usize) -> Self {
+        let mut error = self.located(part, 0).map_offset(|offset| offset + shift);
+        error.position = error
+            .position
+            .map(|(line, column)| (line + lines_before, column));
+        error
+    }
+
     pub(crate) fn map_offset(mut self, change: impl FnOnce(usize) -> usize) -> Self {
         self.offset = self.offset.map(change);
         self

@@ -20,6 +20,7 @@ pub(crate) trait Lines {
     fn opens_line(&self, at: usize) -> bool;
     /// The line break at exactly `at`, or `""`.
     fn break_at(&self, at: usize) -> &'static str;
+    fn count_breaks(&self) -> usize;
     /// Line and column, from 1.
     fn position(&self, at: usize) -> (usize, usize);
 }
@@ -75,10 +76,21 @@ impl Lines for str {
             .unwrap_or("")
     }
 
+    fn count_breaks(&self) -> usize {
+        let bytes = self
+            .bytes()
+            .filter(|byte| matches!(byte, b'\n' | b'\r'))
+            .count();
+        bytes
+            - if self.contains('\r') {
+                self.matches("\r\n").count()
+            } else {
+                0
+            }
+    }
+
     fn position(&self, at: usize) -> (usize, usize) {
         let at = self.floor_char_boundary(at);
-        let before = &self[..at];
-        let breaks = before.matches(BREAKS).count() - before.matches("\r\n").count();
-        (breaks + 1, self.column(at) + 1)
+        (self[..at].count_breaks() + 1, self.column(at) + 1)
     }
 }

@@ -7,6 +7,7 @@
 //! An operation may take several edits, so after an error the editor must be thrown away.
 
 mod document;
+mod edits;
 mod error;
 mod image;
 mod jq;
@@ -18,6 +19,7 @@ mod number;
 mod reconcile;
 mod selector;
 
+pub use edits::{Edited, Edits, Fault, Matches, Replacement};
 pub use error::Error;
 pub use image::{Image, ImageEdit, ImageField, ImageReference, normalize_image, set_image};
 pub use jq::Jq;

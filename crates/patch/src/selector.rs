@@ -28,7 +28,15 @@ impl Selector {
             return Ok(all.collect());
         }
         let mut selected = Vec::new();
-        for document in all {
+        let fields = [&self.api_version, &self.kind, &self.name, &self.namespace];
+        let wanted: Vec<_> = fields
+            .into_iter()
+            .flatten()
+            .chain(self.labels.values())
+            .collect();
+        for document in
+            all.filter(|document| wanted.iter().all(|value| editor.may_hold(*document, value)))
+        {
             if self.matches(&value_at(editor, document, &Path::root())?) {
                 selected.push(document);
             }

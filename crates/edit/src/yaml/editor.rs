@@ -11,6 +11,7 @@ use super::layout::Layout;
 use super::parse::each_document;
 use crate::error::Cause;
 use crate::limits::MAX_BYTES;
+use crate::lines::Lines;
 use crate::resolve::{Purpose, find};
 use crate::{Change, Error, Missing, Node, Path, Value};
 
@@ -29,6 +30,9 @@ struct Open {
     index: usize,
     /// The offset of the document in the file.
     start: usize,
+    /// Kept so that placing an error costs what its document costs: a path that is looked for in
+    /// every document misses in most.
+    lines_before: usize,
     document: Document,
     layout: Option<Layout>,
 }
@@ -55,6 +59,7 @@ impl Editor {
         let open = RefCell::new(Open {
             index: 0,
             start: 0,
+            lines_before: 0,
             document,
             layout: None,
         });
@@ -72,12 +77,25 @@ impl Editor {
         self.pieces.len()
     }
 
+    /// False only if no scalar in the document can be `value`. It does not parse the document.
+    pub fn may_hold(&self, document: usize, value: &str) -> bool {
+        // Escapes, doubled quotes, folded lines and `True` all spell a value with other bytes.
+        let is_spelled_out = !value.contains(|c: char| c.is_whitespace() || c == '\'')
+            && !matches!(value, "true" | "false");
+        self.pieces
+            .get(document)
+            .is_some_and(|text| !is_spelled_out || text.contains(value) || text.contains('\\'))
+    }
+
     /// The values that `path` matches, in the order of the text. To match nothing is an error for
     /// which [`Error::is_missing`] holds.
     pub fn get(&self, document: usize, path: &Path) -> Result<Vec<Node>, Error> {
         self.open(document)?;
         let Open {
-            document, start, ..
+            document,
+            start,
+            lines_before,
+            ..
         } = &*self.open.borrow();
         let nodes = find(document, path, Purpose::Get, &mut |_, _| {}).and_then(|resolution| {
             if resolution.found.is_empty() {
@@ -89,7 +107,7 @@ impl Editor {
                 .map(|found| document.node(found.id, *start))
                 .collect())
         });
-        nodes.map_err(|error| error.located(self.text(), *start))
+        nodes.map_err(|error| error.located_in_part(&document.text, *start, *lines_before))
     }
 
     /// Sets every value that `path` matches. One that is right already gives no change.
@@ -180,9 +198,12 @@ impl Editor {
             .get_or_insert_with(|| Layout::of(&open.document).or(self.layout));
         let start = open.start;
         let mut batch = Batch::new(&open.document, layout, start);
-        let (edited, changes) = edits(&mut batch)
-            .and_then(|()| batch.finish())
-            .map_err(|error| error.located(self.text(), start))?;
+        let (edited, changes) =
+            edits(&mut batch)
+                .and_then(|()| batch.finish())
+                .map_err(|error| {
+                    error.located_in_part(&self.pieces[index], start, open.lines_before)
+                })?;
 
         if let Some(document) = edited {
             let length = self.length - self.pieces[index].len() + document.text.len();
@@ -206,21 +227,21 @@ impl Editor {
             index,
             last: self.pieces.len() - 1,
         })?;
-        let between: usize = self.pieces[index.min(open.index)..index.max(open.index)]
-            .iter()
-            .map(String::len)
-            .sum();
-        let start = if index > open.index {
-            open.start + between
+        let between = &self.pieces[index.min(open.index)..index.max(open.index)];
+        let bytes: usize = between.iter().map(String::len).sum();
+        let lines: usize = between.iter().map(|piece| piece.count_breaks()).sum();
+        let (start, lines_before) = if index > open.index {
+            (open.start + bytes, open.lines_before + lines)
         } else {
-            open.start - between
+            (open.start - bytes, open.lines_before - lines)
         };
         let mut parsed = None;
         each_document(text, |_, document| parsed = Some(document))
-            .map_err(|error| error.located(self.text(), start))?;
+            .map_err(|error| error.located_in_part(text, start, lines_before))?;
         *open = Open {
             index,
             start,
+            lines_before,
             document: parsed.unwrap_or_else(|| Document::blank(text)),
             layout: None,
         };
