@@ -51,18 +51,19 @@ pub(crate) struct Error {
 }
 
 impl Error {
-    pub(crate) fn invalid(message: impl Display) -> Self {
+    pub(crate) fn new(exit: Exit, message: impl Display) -> Self {
         Self {
-            exit: Exit::Invalid,
+            exit,
             message: message.to_string(),
         }
     }
 
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(Exit::Invalid, message)
+    }
+
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self {
-            exit: Exit::Failed,
-            message: message.to_string(),
-        }
+        Self::new(Exit::Failed, message)
     }
 }
 
@@ -76,9 +77,6 @@ impl From<EngineError> for Error {
             EngineError::Unfinished { .. } => Exit::NotFinished,
             _ => Exit::Failed,
         };
-        Self {
-            exit,
-            message: error.to_string(),
-        }
+        Self::new(exit, error)
     }
 }

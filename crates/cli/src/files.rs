@@ -1,4 +1,4 @@
-//! Finds and reads manifest files.
+//! Finds and reads the files that a command is given.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -32,27 +32,27 @@ pub(crate) fn default_manifests() -> Option<PathBuf> {
         })
 }
 
-/// Files, and the YAML files under folders, in a fixed order. One reached twice is read once.
+/// Files, and the YAML files under folders.
 pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>, Error> {
-    let mut reader = Reader::default();
-    paths
-        .iter()
-        .try_for_each(|path| reader.visit(path, false))?;
-    Ok(reader.files)
+    let is_yaml = |path: &Path| {
+        path.extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+    };
+    let found = find(paths, &is_yaml)?.into_iter();
+    found
+        .map(|path| {
+            Ok(SourceFile {
+                discovered: !paths.contains(&path),
+                ..read(&path)?
+            })
+        })
+        .collect()
 }
 
 pub(crate) fn read(path: &Path) -> Result<SourceFile, Error> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?
-            .take(LARGEST_FILE + 1)
-            .read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            return Err(io::Error::other("it is larger than the limit of 64 MiB"));
-        }
-        decode(bytes).map_err(io::Error::other)
-    };
-    let text = read().map_err(|error| unreadable(path, &error))?;
+    let text = (File::open(path).and_then(read_limited))
+        .and_then(|bytes| decode(bytes).map_err(io::Error::other))
+        .map_err(|error| unreadable(path, &error))?;
     Ok(SourceFile {
         name: path.display().to_string(),
         text,
@@ -60,46 +60,54 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile, Error> {
     })
 }
 
-#[derive(Default)]
-struct Reader {
-    files: Vec<SourceFile>,
-    seen: HashSet<PathBuf>,
+pub(crate) fn read_limited(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(io::Error::other("it is larger than the limit of 64 MiB"));
+    }
+    Ok(bytes)
 }
 
-impl Reader {
-    fn visit(&mut self, path: &Path, discovered: bool) -> Result<(), Error> {
-        if !self
-            .seen
-            .insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
-        {
-            return Ok(());
+/// The files among `paths`, and the wanted ones under its folders, in a fixed order. Names that
+/// start with a dot are not searched, and a file that is reached twice is listed once.
+pub(crate) fn find(
+    paths: &[PathBuf],
+    is_wanted: &dyn Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>, Error> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut waiting: Vec<_> = paths.iter().rev().cloned().collect();
+    while let Some(path) = waiting.pop() {
+        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            continue;
         }
         if !path.is_dir() {
-            self.files.push(SourceFile {
-                discovered,
-                ..read(path)?
-            });
-            return Ok(());
+            found.push(path);
+            continue;
         }
-        let entries =
-            fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut entries: Vec<PathBuf> = entries.map_err(|error| unreadable(path, &error))?;
-        entries.sort();
-        entries
-            .iter()
-            .filter(|entry| is_wanted(entry))
-            .try_for_each(|entry| self.visit(entry, true))
+        let entries = fs::read_dir(&path)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut entries: Vec<PathBuf> = entries.map_err(|error| unreadable(&path, &error))?;
+        entries.retain(|entry| !is_hidden(entry) && (entry.is_dir() || is_wanted(entry)));
+        entries.sort_by(|a, b| b.cmp(a));
+        waiting.extend(entries);
     }
+    Ok(found)
 }
 
-fn is_wanted(path: &Path) -> bool {
-    let is_hidden = path
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let is_yaml = path
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"));
-    !is_hidden && (is_yaml || path.is_dir())
+fn is_hidden(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+pub(crate) fn utf8(bytes: Vec<u8>) -> Result<String, String> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        format!(
+            "line {} is not UTF-8; save the file as UTF-8",
+            valid.split(|byte| *byte == b'\n').count()
+        )
+    })
 }
 
 /// UTF-8, or the UTF-16 that Windows PowerShell redirects to.
@@ -107,20 +115,12 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
     let unit: fn([u8; 2]) -> u16 = match bytes.as_slice() {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                format!(
-                    "line {} is not UTF-8; save the file as UTF-8",
-                    valid.split(|byte| *byte == b'\n').count()
-                )
-            });
-        }
+        _ => return utf8(bytes),
     };
     let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
     String::from_utf16(&units).map_err(|_| "it is not valid UTF-16".to_owned())
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Error {
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::invalid(format!("cannot read {}: {error}", path.display()))
 }

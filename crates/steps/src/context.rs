@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use jiff::Timestamp;
-use towpath_model::Freight;
+use towpath_model::{Freight, Resources};
 
 use crate::job::{Job, Person, trailer};
 use crate::workspace::Workspace;
@@ -40,6 +40,14 @@ impl<'a> Context<'a> {
 
     pub(crate) fn freight(&self) -> &'a [Freight] {
         self.job.freight
+    }
+
+    pub(crate) fn stage(&self) -> &'a str {
+        &self.job.spec.stage
+    }
+
+    pub(crate) fn resources(&self) -> &'a Resources {
+        self.job.resources
     }
 
     pub(crate) fn committer(&self) -> &'a Person {

@@ -32,6 +32,8 @@ pub struct Definition {
     pub outputs: &'static [(&'static str, &'static str)],
     /// Inside a task, its outputs also become the task's.
     pub(crate) speaks_for_task: bool,
+    /// The keys of maps in its config are templates too.
+    pub(crate) evaluates_keys: bool,
     pub(crate) run: Box<Run>,
     make_schema: fn() -> serde_json::Value,
     schema: OnceLock<serde_json::Value>,
@@ -80,6 +82,7 @@ impl Definition {
             program: None,
             outputs: &[],
             speaks_for_task: false,
+            evaluates_keys: false,
             run: Box::new(move |config, cx, writer| run(decode(config)?, cx, writer)),
             make_schema: || {
                 let settings =
@@ -111,6 +114,13 @@ impl Definition {
         }
     }
 
+    pub(crate) fn evaluating_keys(self) -> Self {
+        Self {
+            evaluates_keys: true,
+            ..self
+        }
+    }
+
     /// The JSON Schema of its config, with no `$ref`s.
     pub fn schema(&self) -> &serde_json::Value {
         self.schema.get_or_init(self.make_schema)
@@ -118,9 +128,7 @@ impl Definition {
 }
 
 fn decode<C: Config>(config: &Data) -> Result<C, Halt> {
-    let decoded = data::decode(config, &FieldPath::of("config"));
-    match decoded.unknown_keys.first() {
-        Some(unknown) => Err(Halt::failed(unknown)),
-        None => decoded.value.map_err(Halt::failed),
-    }
+    data::decode(config, &FieldPath::of("config"))
+        .strictly()
+        .map_err(Halt::failed)
 }

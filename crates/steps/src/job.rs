@@ -1,11 +1,13 @@
 //! What a run is given. The engine implements the traits, so that nothing here points upward.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use towpath_git::Mirror;
 use towpath_model::{
-    Clock, Freight, Meta, PromotionSpec, PromotionStatus, Resources, Step, StepRecord,
+    Clock, Freight, Meta, PromotionSpec, PromotionStatus, Resources, Secret, Step, StepRecord,
 };
 
 /// The commit trailers that tie a commit to its promotion.
@@ -77,4 +79,14 @@ pub enum Event<'a> {
     Replaying {
         branch: &'a str,
     },
+}
+
+/// A Secret's data, having first made sure that it is masked in all output.
+pub(crate) fn reveal(secret: &Secret) -> &BTreeMap<String, String> {
+    for (key, value) in &secret.data {
+        if !Secret::is_public_key(key) {
+            towpath_net::Secret::new(value);
+        }
+    }
+    &secret.data
 }

@@ -19,4 +19,4 @@ pub use job::{Event, Job, Person, Remotes, State, Writes, trailer};
 pub use outside::{FileDiff, FileStatus, PlannedPush};
 pub use reference::Field;
 pub use runner::{Report, run};
-pub use workspace::{Error as WorkspaceError, Workspace};
+pub use workspace::{Error as WorkspaceError, Workspace, replace_file};

@@ -77,12 +77,18 @@ impl Halt {
         Self::Errored(Cause::Outside, message.to_string())
     }
 
-    /// An error in a YAML file, with its line and column where it has them.
-    pub(crate) fn in_file(path: impl Display, error: &towpath_edit::Error) -> Self {
-        match error.position() {
-            Some((line, column)) => Self::inside(format!("{path}:{line}:{column}: {error}")),
-            None => Self::inside(format!("{path}: {error}")),
+    /// Says which part of the config it was met in.
+    pub(crate) fn within(self, part: impl Display) -> Self {
+        match self {
+            Self::Failed(message) => Self::Failed(format!("{part}: {message}")),
+            Self::Errored(cause, message) => Self::Errored(cause, format!("{part}: {message}")),
+            other => other,
         }
+    }
+
+    /// An error in a file, with its line and column where it has them.
+    pub(crate) fn in_file(path: impl Display, error: impl Into<towpath_patch::Fault>) -> Self {
+        Self::inside(error.into().in_file(path))
     }
 }
 

@@ -2,14 +2,17 @@
 
 mod demo;
 mod doctor;
+mod edit;
 mod get;
 mod history;
 mod plan;
 mod promote;
 mod refresh;
 mod run;
+mod set_image;
 mod status;
 mod steps;
+mod subst;
 mod validate;
 
 use std::sync::Arc;
@@ -54,5 +57,8 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Run { skip } => run::run(session, &skip.steps),
         Command::History { stage } => history::run(session, &stage),
         Command::Steps(command) => steps::run(session, command),
+        Command::Edit(command) => edit::run(&session.ui, command),
+        Command::SetImage(arguments) => set_image::run(&session.ui, arguments),
+        Command::Subst(arguments) => subst::run(&session.ui, arguments),
     }
 }

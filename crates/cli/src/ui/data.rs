@@ -13,15 +13,18 @@ pub(super) fn json(data: &impl Serialize) -> Result<String, Error> {
 }
 
 pub(super) fn yaml(data: &impl Serialize) -> Result<String, Error> {
+    yaml_document(&to_yaml(masked(data)?))
+}
+
+pub(crate) fn yaml_document(value: &Value) -> Result<String, Error> {
     let mut editor = Editor::new("").map_err(Error::failed)?;
     editor
-        .set(0, &Path::root(), &to_yaml(masked(data)?), Missing::Create)
+        .set(0, &Path::root(), value, Missing::Create)
         .map_err(Error::failed)?;
-    let text = editor.into_text();
-    Ok(if text.ends_with('\n') {
-        text
-    } else {
-        text + "\n"
+    Ok(match editor.into_text() {
+        text if text.is_empty() => "null\n".to_owned(),
+        text if text.ends_with('\n') => text,
+        text => text + "\n",
     })
 }
 

@@ -20,6 +20,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use towpath_net::redact;
 
+pub(crate) use data::yaml_document;
 pub(crate) use line::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, ago, count};
 pub(crate) use table::Table;
 
@@ -27,7 +28,7 @@ use crate::args::Format;
 use crate::exit::Error;
 
 pub(crate) struct Ui {
-    format: Format,
+    pub(crate) format: Format,
     /// Results are only being shown on the way to a question.
     is_all_notes: bool,
     colours_results: bool,

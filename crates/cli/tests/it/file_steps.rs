@@ -229,3 +229,79 @@ fn a_misspelt_variable_writes_nothing() {
         .says("a.yml does not exist; did you mean `a.yaml`?");
     assert_eq!(user.read("work/a.yaml"), "tag: old\n");
 }
+
+#[test]
+fn each_format_has_its_update_and_parse_steps() {
+    for (format, text) in [
+        ("json", "{\"a\": {\"n\": 1}} // note\n"),
+        ("toml", "[a]\nn = 1 # note\n"),
+        ("hcl", "a {\n  n = 1 # note\n}\n"),
+    ] {
+        let user = with_files(&[("file", text)]);
+        let steps = |key: &str| {
+            user.steps(&format!(
+                "- {{uses: {format}-parse, as: it, config: {{path: file, outputs: [{{name: n, fromExpression: a.n}}]}}}}\n\
+                 - {{uses: {format}-update, config: {{path: file, updates: [{{key: {key}, value: '${{{{ outputs.it.n + 1 }}}}'}}]}}}}"
+            ))
+        };
+        steps("a.n").exits(0);
+        assert_eq!(user.read("work/file"), text.replace('1', "2"));
+        steps("a.m").exits(i32::from(format != "json"));
+    }
+}
+
+#[test]
+fn yaml_merge_can_pass_over_missing_layers() {
+    let user = with_files(&[
+        ("a.yaml", "# kept\nx: 1\ny: 2\n"),
+        ("b.yaml", "y: null\nz: '1.10'\n"),
+        ("bad.yaml", "a: [\n"),
+    ]);
+    let merge = |options: &str| {
+        user.steps(&format!(
+            "- {{uses: yaml-merge, config: {{outFile: out.yaml, {options}}}}}"
+        ))
+    };
+    merge("inFiles: [a.yaml, absent.yaml, b.yaml]")
+        .exits(1)
+        .says("absent.yaml does not exist");
+    merge("inFiles: [absent.yaml, a.yaml, bad.yaml], ignoreMissingFiles: true")
+        .exits(1)
+        .says("bad.yaml:");
+    merge("inFiles: [absent.yaml], ignoreMissingFiles: true").exits(0);
+    assert_eq!(user.read("work/out.yaml"), "");
+    merge("inFiles: [a.yaml, absent.yaml, b.yaml], ignoreMissingFiles: true").exits(0);
+    assert_eq!(
+        user.read("work/out.yaml").replace('\'', "\""),
+        "# kept\nx: 1\nz: \"1.10\"\n"
+    );
+}
+
+#[test]
+fn file_write_replaces_only_when_told_to() {
+    let user = User::new();
+    let write =
+        |options: &str| user.steps(&format!("- {{uses: file-write, config: {{{options}}}}}"));
+    let mode = || {
+        user.path("work/a/b")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
+    write("path: a/b, contents: '${{ asYAML({a: 1}) }}'").exits(0);
+    assert_eq!((user.read("work/a/b").as_str(), mode()), ("a: 1\n", 0o600));
+    write("path: a/b, contents: ''")
+        .exits(1)
+        .says("`overwrite: true`");
+    write("path: a/b, contents: '', overwrite: true, permissions: 0755")
+        .exits(1)
+        .says("not an octal mode within 0664");
+    write("path: a/b, contents: '', overwrite: true, permissions: 0640").exits(0);
+    assert_eq!((user.read("work/a/b").as_str(), mode()), ("", 0o640));
+    symlink("a", user.path("work/link")).unwrap();
+    write("path: link/c, contents: ''")
+        .exits(1)
+        .says("symbolic link");
+}

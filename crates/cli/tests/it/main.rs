@@ -2,21 +2,26 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod archives;
 mod commands;
 mod credentials;
 mod end_to_end;
+mod examples;
 mod file_steps;
 mod git_steps;
 mod git_warehouses;
 mod manifests;
 mod naming;
+mod patches;
 mod plans;
 mod recovery;
 mod registry_warehouses;
 mod render_steps;
 mod runner;
 mod stages;
+mod substitution;
 mod support;
+mod tools;
 
 #[test]
 fn every_file_here_is_a_module() {

@@ -9,18 +9,6 @@ const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n";
 const ROLE: &str =
     "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: reader\n";
 
-fn with_files(files: &[(&str, &str)]) -> User {
-    let user = User::new();
-    files
-        .iter()
-        .for_each(|(path, content)| user.write(&format!("work/{path}"), content));
-    user
-}
-
-fn written(user: &User, folder: &str) -> Vec<String> {
-    tree(&user.path("work").join(folder)).into_keys().collect()
-}
-
 fn kustomize(user: &User, options: &str) -> Ran {
     user.steps(&format!(
         "- {{uses: kustomize-build, config: {{path: env, {options}}}}}"
@@ -306,4 +294,72 @@ fn helm_dependencies_come_from_folders_indexes_and_private_registries() {
     user.write("work/chart/Chart.lock", dependencies("1.0.0"));
     helm(&user, "outPath: all.yaml, buildDependencies: true").exits(0);
     assert!(user.read("work/all.yaml").contains("indexed-1.0.0"));
+}
+
+#[test]
+fn helm_accepts_the_lock_and_archives_of_an_updated_chart() {
+    if !tools::require(&["helm", "crane"]) {
+        return;
+    }
+    let registry = Registry::crane();
+    ["1.0.0", "1.1.0", "2.0.0"]
+        .iter()
+        .for_each(|version| drop(registry.push_chart("charts", "cache", version)));
+    let oci = format!("oci://{}/charts", registry.host());
+    let text = format!(
+        "apiVersion: v2\nname: top\nversion: 1.0.0\ndependencies:\n  - name: cache\n    version: '>=1 <2' # pinned\n    repository: {oci}\n  \
+         - {{name: ferry, version: 1.x, repository: 'file://../local', alias: boat, condition: a.b, tags: [t], import-values: [{{parent: p, child: c}}]}}\n"
+    );
+    let user = with_chart();
+    std::fs::rename(user.path("work/chart"), user.path("work/local")).unwrap();
+    user.write("work/chart/Chart.yaml", &text);
+    let update = |charts: &str| {
+        user.steps(&format!(
+            "- {{uses: helm-update-chart, as: it, config: {{path: chart, charts: [{charts}]}}}}"
+        ))
+    };
+    update("").exits(0);
+    assert_eq!(
+        written(&user, "chart/charts"),
+        ["cache-1.1.0.tgz", "ferry-1.0.0.tgz"]
+    );
+    let before = tree(&user.path("work"));
+    update("").exits(0);
+    assert_eq!(tree(&user.path("work")), before);
+
+    update("{name: cache, repository: 'oci://other', version: 2.0.0}")
+        .exits(1)
+        .says("has no dependency cache from oci://other");
+    let ran = update(&format!(
+        "{{name: cache, repository: '{oci}', version: 2.0.0}}"
+    ))
+    .exits(0)
+    .json();
+    assert_eq!(
+        ran["outputs"]["it"]["commitMessage"],
+        "Updated chart dependencies for chart\n\n- cache: 1.1.0 -> 2.0.0"
+    );
+    assert_eq!(
+        user.read("work/chart/Chart.yaml"),
+        text.replace(">=1 <2", "2.0.0")
+    );
+    assert_eq!(
+        written(&user, "chart/charts"),
+        ["cache-2.0.0.tgz", "ferry-1.0.0.tgz"]
+    );
+    helm(&user, "outPath: all.yaml").exits(0);
+    assert!(
+        user.read("work/all.yaml")
+            .contains("charts/boat/templates/map.yaml")
+    );
+
+    // Helm builds only from a lock whose digest it agrees with.
+    update(&format!(
+        "{{name: cache, repository: '{oci}', version: '>=1 <2'}}"
+    ))
+    .exits(0);
+    tools::run(
+        user.program("helm")
+            .args(["dependency", "build", "work/chart", "--plain-http"]),
+    );
 }

@@ -117,6 +117,19 @@ impl User {
         self.ok(&format!("{arguments} -o json")).json()
     }
 
+    /// Runs the command with `input` on standard input.
+    pub(crate) fn pipe(&self, input: &str, arguments: &[&str]) -> Ran {
+        self.write("input", input);
+        let input = fs::File::open(self.path("input")).unwrap();
+        finish(
+            self.program(BINARY)
+                .args(arguments)
+                .stdin(input)
+                .spawn()
+                .unwrap(),
+        )
+    }
+
     /// Runs steps on the folder `work`.
     pub(crate) fn steps(&self, steps: &str) -> Ran {
         fs::create_dir_all(self.path("work")).unwrap();
@@ -393,4 +406,18 @@ pub(crate) fn secret(name: &str, kind: &str, data: &Value) -> String {
     format!(
         "apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}, labels: {{kargo.akuity.io/cred-type: {kind}}}}}\nstringData: {data}"
     )
+}
+
+/// A user with these files in the folder `work`.
+pub(crate) fn with_files(files: &[(&str, &str)]) -> User {
+    let user = User::new();
+    files
+        .iter()
+        .for_each(|(path, content)| user.write(&format!("work/{path}"), content));
+    user
+}
+
+/// The files under a folder of `work`.
+pub(crate) fn written(user: &User, folder: &str) -> Vec<String> {
+    tree(&user.path("work").join(folder)).into_keys().collect()
 }

@@ -19,6 +19,13 @@ pub struct Decoded<T> {
     pub unknown_keys: Vec<Problem>,
 }
 
+impl<T> Decoded<T> {
+    /// The value, unless a key is unknown.
+    pub fn strictly(self) -> Result<T, Problem> {
+        self.unknown_keys.into_iter().next().map_or(self.value, Err)
+    }
+}
+
 /// Decodes `data`, which stands at `path` in its document.
 pub fn decode<T: DeserializeOwned>(data: &Data, path: &FieldPath) -> Decoded<T> {
     let unknown_keys = RefCell::default();

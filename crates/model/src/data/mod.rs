@@ -52,6 +52,18 @@ impl Data {
         }
     }
 
+    /// Text from a command line or a file without types, re-typed where that loses nothing.
+    pub fn untyped(text: &str) -> Self {
+        match Self::from(&Value::from(text).retyped()) {
+            string @ (Self::String(_) | Self::Verbatim(_)) => string,
+            typed => Self::Computed(Box::new(Computed {
+                text: text.to_owned(),
+                own: typed.clone(),
+                typed,
+            })),
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.as_map()?
             .get(key)
@@ -114,6 +126,44 @@ impl Data {
             Self::Computed(computed) => computed.typed.to_value(),
             Self::List(items) => Value::from(items.iter().map(Self::to_value).collect::<Vec<_>>()),
             Self::Map(map) => Value::map(map.iter().map(|(key, item)| (key, item.to_value()))),
+        }
+    }
+
+    /// The data as an editor writes it.
+    pub fn to_edit(&self) -> towpath_edit::Value {
+        use towpath_edit::Value as Written;
+        match self {
+            Self::Null => Written::Null,
+            Self::Bool(flag) => Written::Bool(*flag),
+            Self::Number(text) => Written::Number(text.clone()),
+            Self::String(text) | Self::Verbatim(text) => Written::String(text.clone()),
+            Self::List(items) => Written::List(items.iter().map(Self::to_edit).collect()),
+            Self::Map(map) => Written::Map(
+                map.iter()
+                    .map(|(key, item)| (key.clone(), item.to_edit()))
+                    .collect(),
+            ),
+            Self::Computed(computed) => match &**computed {
+                Computed {
+                    own: own @ (Self::List(_) | Self::Map(_)),
+                    ..
+                } => own.to_edit(),
+                Computed { text, typed, own } => Written::Computed {
+                    text: text.clone(),
+                    typed: Box::new(typed.to_edit()),
+                    own: Box::new(own.to_edit()),
+                },
+            },
+        }
+    }
+
+    /// Whether it is, or holds, an expression that gave nil, as a misspelt variable does.
+    pub fn has_computed_nil(&self) -> bool {
+        match self {
+            Self::Computed(computed) => computed.own == Self::Null,
+            Self::List(items) => items.iter().any(Self::has_computed_nil),
+            Self::Map(map) => map.values().any(Self::has_computed_nil),
+            _ => false,
         }
     }
 

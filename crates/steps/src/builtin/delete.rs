@@ -1,10 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use towpath_model::Pattern;
 
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
-use crate::workspace::{Place, Workspace};
+use crate::workspace::{Glob, Place, Workspace};
 
 /// Deletes files and folders. A symbolic link goes, and what it leads to stays.
 #[derive(Deserialize, JsonSchema)]
@@ -48,29 +47,14 @@ pub(super) fn run(config: Delete, cx: &mut Context<'_>) -> Outcome {
 }
 
 fn matching(workspace: &Workspace, path: &str, is_glob: bool) -> Result<Vec<Place>, Halt> {
-    let Some(wildcard) = path.find(['*', '?', '[', '{', '\\']).filter(|_| is_glob) else {
-        let place = workspace.locate_entry(&Place::default(), path)?;
-        return Ok(Vec::from_iter(workspace.get(&place)?.map(|_| place)));
-    };
-    // Only the folder before the first wildcard is searched.
-    let (folder, glob) = path.split_at(path[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-    let folder = workspace.locate(folder)?;
-    let glob = Pattern::glob(glob.trim_end_matches('/')).map_err(Halt::failed)?;
-    if workspace.get(&folder)?.is_none() {
-        return Ok(Vec::new());
+    let root = Place::default();
+    if is_glob && let Some(glob) = Glob::parse(workspace, &root, path)? {
+        return Ok(glob
+            .matches(workspace)?
+            .into_iter()
+            .map(|(place, _)| place)
+            .collect());
     }
-    let root = folder.to_path();
-    let is_match = |place: &Place| {
-        place
-            .to_path()
-            .strip_prefix(&root)
-            .is_ok_and(|rest| glob.matches(&rest.to_string_lossy()))
-    };
-    Ok(workspace
-        .walk(&folder)?
-        .into_iter()
-        .skip(1)
-        .map(|(place, _)| place)
-        .filter(is_match)
-        .collect())
+    let place = workspace.locate_entry(&root, path)?;
+    Ok(Vec::from_iter(workspace.get(&place)?.map(|_| place)))
 }

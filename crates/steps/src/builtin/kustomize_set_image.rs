@@ -48,7 +48,7 @@ pub(super) fn run(config: KustomizeSetImage, cx: &mut Context<'_>) -> Outcome {
     let file = cx
         .workspace
         .locate_in(&folder, kustomization_file(cx.workspace, &folder)?)?;
-    let in_file = |error| Halt::in_file(&file, &error);
+    let in_file = |error| Halt::in_file(&file, error);
     let mut editor = Editor::new(&cx.workspace.read_text(&file)?).map_err(in_file)?;
     for image in &images {
         kustomization::set_image(&mut editor, image).map_err(in_file)?;
@@ -101,7 +101,7 @@ fn all_in(freight: &[Freight]) -> Result<Vec<ImageOverride>, Halt> {
     Ok(images)
 }
 
-fn only_image<'a>(
+pub(super) fn only_image<'a>(
     freight: &'a [Freight],
     repository: &str,
 ) -> Result<&'a towpath_model::Image, Halt> {
@@ -118,7 +118,7 @@ fn only_image<'a>(
     }
 }
 
-fn present(text: &str) -> Option<String> {
+pub(super) fn present(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 

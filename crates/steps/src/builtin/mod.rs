@@ -1,17 +1,25 @@
 //! The built-in steps.
 
+mod archive;
+mod chart_dependencies;
 mod compose_output;
 mod copy;
 mod delete;
 mod fail;
+mod file_write;
 mod git;
+mod helm_update_chart;
 mod kustomize_set_image;
+mod parse;
+mod patch;
 mod render;
-mod yaml_parse;
-mod yaml_update;
+mod substitute;
+mod update;
+mod yaml_merge;
 
 use std::sync::LazyLock;
 
+use towpath_edit::Format;
 use towpath_model::load::StepCatalog;
 
 use crate::definition::Definition as Step;
@@ -31,10 +39,45 @@ static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
             .giving(git::push::OUTPUTS),
         Step::workspace("copy", copy::run),
         Step::workspace("delete", delete::run),
-        Step::workspace("yaml-update", yaml_update::run).giving(COMMIT_MESSAGE),
-        Step::workspace("yaml-parse", yaml_parse::run),
+        Step::workspace("file-write", file_write::run),
+        Step::workspace("tar", archive::tar::run),
+        Step::workspace("untar", archive::untar::run),
+        Step::workspace("patch", patch::run)
+            .evaluating_keys()
+            .giving(COMMIT_MESSAGE),
+        Step::workspace("substitute", substitute::run),
+        Step::workspace("yaml-update", |config, cx| {
+            update::run(Format::Yaml, config, cx)
+        })
+        .giving(COMMIT_MESSAGE),
+        Step::workspace("yaml-parse", |config, cx| {
+            parse::run(Format::Yaml, config, cx)
+        }),
+        Step::workspace("json-update", |config, cx| {
+            update::run(Format::Json, config, cx)
+        })
+        .giving(COMMIT_MESSAGE),
+        Step::workspace("json-parse", |config, cx| {
+            parse::run(Format::Json, config, cx)
+        }),
+        Step::workspace("toml-update", |config, cx| {
+            update::run(Format::Toml, config, cx)
+        })
+        .giving(COMMIT_MESSAGE),
+        Step::workspace("toml-parse", |config, cx| {
+            parse::run(Format::Toml, config, cx)
+        }),
+        Step::workspace("hcl-update", |config, cx| {
+            update::run(Format::Hcl, config, cx)
+        })
+        .giving(COMMIT_MESSAGE),
+        Step::workspace("hcl-parse", |config, cx| {
+            parse::run(Format::Hcl, config, cx)
+        }),
+        Step::workspace("yaml-merge", yaml_merge::run).giving(COMMIT_MESSAGE),
         Step::workspace("kustomize-set-image", kustomize_set_image::run).giving(COMMIT_MESSAGE),
         Step::reads("kustomize-build", render::kustomize::run).needing("kustomize"),
+        Step::reads("helm-update-chart", helm_update_chart::run).giving(COMMIT_MESSAGE),
         Step::reads("helm-template", render::helm::run).needing("helm"),
         Step::workspace("compose-output", compose_output::run).speaking_for_task(),
         Step::workspace("fail", fail::run),

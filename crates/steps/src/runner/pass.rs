@@ -245,7 +245,11 @@ impl<'a> Pass<'a> {
             _ => return Ok(self.defer(step)),
         }
         let definition = preflight::runnable(step).map_err(Halt::outside)?;
-        let Some(config) = self.scope(position, step).config().map_err(Halt::inside)? else {
+        let Some(config) = self
+            .scope(position, step)
+            .config(definition.evaluates_keys)
+            .map_err(Halt::inside)?
+        else {
             return Ok(self.defer(step));
         };
 

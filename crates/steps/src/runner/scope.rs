@@ -12,7 +12,7 @@ use towpath_model::{
 };
 
 use super::outputs::Outputs;
-use crate::job::Job;
+use crate::job::{self, Job};
 
 const VARIABLES: [&str; 5] = ["ctx", "vars", "outputs", "task", "secrets"];
 const FUNCTIONS_OF_A_NAME: [&str; 8] = [
@@ -78,9 +78,9 @@ impl<'a> Scope<'a> {
     }
 
     /// None if it depends on something that a plan cannot know.
-    pub(super) fn config(mut self) -> Result<Option<Data>, String> {
+    pub(super) fn config(mut self, with_keys: bool) -> Result<Option<Data>, String> {
         self.evaluate_vars()?;
-        self.data(&self.step.config, &FieldPath::of("config"))
+        self.data(&self.step.config, &FieldPath::of("config"), with_keys)
     }
 
     fn evaluate_vars(&mut self) -> Result<(), String> {
@@ -99,7 +99,7 @@ impl<'a> Scope<'a> {
             .map_or(Value::Unknown, |data| data.to_value()))
     }
 
-    fn data(&self, data: &Data, path: &FieldPath) -> Result<Option<Data>, String> {
+    fn data(&self, data: &Data, path: &FieldPath, with_keys: bool) -> Result<Option<Data>, String> {
         Ok(match data {
             Data::String(text) => self
                 .template(text)
@@ -108,14 +108,18 @@ impl<'a> Scope<'a> {
                 let items = items
                     .iter()
                     .enumerate()
-                    .map(|(index, item)| self.data(item, &path.index(index)));
+                    .map(|(index, item)| self.data(item, &path.index(index), with_keys));
                 items.collect::<Result<Option<_>, _>>()?.map(Data::List)
             }
             Data::Map(map) => {
                 let entry = |(key, item): (&String, _)| {
-                    Ok(self
-                        .data(item, &path.key(key))?
-                        .map(|item| (key.clone(), item)))
+                    let path = path.key(key);
+                    let key = if with_keys {
+                        self.key(key).map_err(|error| format!("{path}: {error}"))?
+                    } else {
+                        Some(key.clone())
+                    };
+                    Ok(key.zip(self.data(item, &path, with_keys)?))
                 };
                 map.iter()
                     .map(entry)
@@ -124,6 +128,15 @@ impl<'a> Scope<'a> {
             }
             other => Some(other.clone()),
         })
+    }
+
+    fn key(&self, text: &str) -> Result<Option<String>, String> {
+        let text_of = |key: Data| {
+            key.text()
+                .map(str::to_owned)
+                .ok_or_else(|| "the key gave nil".to_owned())
+        };
+        self.template(text)?.map(text_of).transpose()
     }
 
     fn template(&self, text: &str) -> Result<Option<Data>, String> {
@@ -303,12 +316,6 @@ fn strings(data: Option<&BTreeMap<String, String>>) -> Value {
     )
 }
 
-/// Hands a Secret's data to an expression, having first made sure that it is masked in all output.
 fn reveal(secret: Option<&Secret>) -> Value {
-    for (key, value) in secret.into_iter().flat_map(|secret| &secret.data) {
-        if !Secret::is_public_key(key) {
-            towpath_net::Secret::new(value);
-        }
-    }
-    strings(secret.map(|secret| &secret.data))
+    strings(secret.map(job::reveal))
 }

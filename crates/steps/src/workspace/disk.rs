@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, symlink};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -122,7 +122,7 @@ fn create_folder(path: &Path) -> Result<(), Error> {
 enum Change {
     Remove,
     Folder,
-    File { bytes: Vec<u8>, executable: bool },
+    File { bytes: Vec<u8>, mode: u32 },
     Link(PathBuf),
 }
 
@@ -181,15 +181,9 @@ fn compare(
                 compare(&path.join(name), old.get(name), node, changes)
             });
         }
-        (
-            _,
-            Node::File {
-                content,
-                executable,
-            },
-        ) => Change::File {
+        (_, Node::File { content, mode }) => Change::File {
             bytes: content.read()?,
-            executable: *executable,
+            mode: *mode,
         },
         (_, Node::Link(target)) => Change::Link(target.read_as_path()?),
         (_, Node::Dir(_) | Node::Submodule(_)) => Change::Folder,
@@ -217,22 +211,21 @@ fn apply(path: &Path, change: Change) -> io::Result<()> {
         Change::Remove => fs::remove_file(path),
         Change::Folder => fs::create_dir(path),
         Change::Link(target) => symlink(target, path),
-        Change::File { bytes, executable } => {
-            let mode = path
-                .metadata()
-                .map_or(0o644, |file| file.permissions().mode());
-            let mode = match (executable, mode & 0o100 != 0) {
-                (true, false) => mode | (mode & 0o444) >> 2,
-                (false, true) => mode & !0o111,
-                _ => mode,
-            };
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-            file.write_all(&bytes)?;
-            file.as_file()
-                .set_permissions(Permissions::from_mode(mode))?;
-            file.persist(path)
-                .map(drop)
-                .map_err(|failure| failure.error)
-        }
+        Change::File { bytes, mode } => replace_file(path, &bytes, mode),
     }
+}
+
+/// Writes a file so that a reader, or a crash, finds either the old content or the new.
+pub fn replace_file(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    if let Ok(old) = path.metadata() {
+        // Only root may give a file away, and only root would otherwise take it from its owner.
+        fchown(file.as_file(), Some(old.uid()), Some(old.gid())).ok();
+    }
+    file.as_file()
+        .set_permissions(Permissions::from_mode(mode))?;
+    file.persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

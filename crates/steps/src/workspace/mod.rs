@@ -8,6 +8,7 @@
 
 mod checkout;
 mod disk;
+mod glob;
 mod node;
 mod place;
 mod staging;
@@ -17,11 +18,11 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::{Checkout, Origin};
 pub(crate) use disk::Export;
+pub use disk::replace_file;
+pub(crate) use glob::{Exclusions, Glob, Selection};
 pub(crate) use node::{Dir, Node};
 pub(crate) use place::Place;
 pub(crate) use staging::ignore_rules;
-
-use node::Content;
 
 const LARGEST_TEXT: usize = 64 << 20;
 
@@ -39,6 +40,8 @@ pub enum Error {
     TooDeep(String),
     #[error("{path} does not exist{hint}")]
     Missing { path: String, hint: String },
+    #[error("{0}")]
+    Glob(String),
     #[error("{0} is not a file")]
     NotAFile(String),
     #[error("{0} is not a folder")]
@@ -164,21 +167,14 @@ impl Workspace {
         String::from_utf8(bytes).map_err(|_| Error::NotText(place.to_string()))
     }
 
-    /// Writes a file, which stays executable if it was.
+    /// Writes a file, which keeps its mode if it had one.
     pub(crate) fn write(&mut self, place: &Place, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
-        let executable = match self.get(place)? {
-            Some(Node::File { executable, .. }) => executable,
+        let mode = match self.get(place)? {
+            Some(Node::File { mode, .. }) => mode,
             Some(_) => return Err(Error::NotAFile(place.to_string())),
-            None => false,
+            None => node::PLAIN_MODE,
         };
-        let content = Content::Bytes(bytes.into().into());
-        self.put(
-            place,
-            Some(Node::File {
-                content,
-                executable,
-            }),
-        )
+        self.put(place, Some(Node::file(bytes, mode)))
     }
 
     /// Everything under `place`, each folder before what it holds. Links are not followed.

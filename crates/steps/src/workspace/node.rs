@@ -12,13 +12,16 @@ use towpath_git::{Entry, EntryKind, Mirror, ObjectId};
 
 use super::Error;
 
+pub(super) const PLAIN_MODE: u32 = 0o644;
+
 pub(crate) type Entries = BTreeMap<OsString, Node>;
 
 #[derive(Clone)]
 pub(crate) enum Node {
     File {
         content: Content,
-        executable: bool,
+        /// Permission bits. Git keeps only whether the owner may execute.
+        mode: u32,
     },
     /// Its content is its target.
     Link(Content),
@@ -46,8 +49,48 @@ impl Default for Dir {
     }
 }
 
+impl Node {
+    pub(crate) fn file(bytes: impl Into<Vec<u8>>, mode: u32) -> Self {
+        Self::File {
+            content: Content::Bytes(bytes.into().into()),
+            mode,
+        }
+    }
+
+    pub(crate) fn link(target: &[u8]) -> Self {
+        Self::Link(Content::Bytes(target.into()))
+    }
+
+    pub(crate) fn is_dir(&self) -> bool {
+        matches!(self, Self::Dir(_))
+    }
+
+    /// Whether git would see no difference. Folders are never the same.
+    pub(crate) fn is_same(&self, other: &Self) -> Result<bool, Error> {
+        let (ours, theirs) = match (self, other) {
+            (
+                Self::File {
+                    content: ours,
+                    mode,
+                },
+                Self::File {
+                    content: theirs,
+                    mode: other,
+                },
+            ) if (mode ^ other) & 0o100 == 0 => (ours, theirs),
+            (Self::Link(ours), Self::Link(theirs)) => (ours, theirs),
+            (Self::Submodule(ours), Self::Submodule(theirs)) => return Ok(ours == theirs),
+            _ => return Ok(false),
+        };
+        Ok(match (ours, theirs) {
+            (Content::Blob(_, ours), Content::Blob(_, theirs)) => ours == theirs,
+            _ => ours.read()? == theirs.read()?,
+        })
+    }
+}
+
 impl Content {
-    pub(super) fn read(&self) -> Result<Vec<u8>, Error> {
+    pub(crate) fn read(&self) -> Result<Vec<u8>, Error> {
         match self {
             Self::Bytes(bytes) => Ok(bytes.to_vec()),
             Self::Blob(mirror, id) => Ok(mirror.read_blob(*id)?),
@@ -65,7 +108,7 @@ impl Content {
         Ok(Some(self.read()?).filter(|bytes| bytes.len() <= limit))
     }
 
-    pub(super) fn read_as_path(&self) -> Result<PathBuf, Error> {
+    pub(crate) fn read_as_path(&self) -> Result<PathBuf, Error> {
         Ok(OsString::from_vec(self.read()?).into())
     }
 }
@@ -105,11 +148,11 @@ fn from_git(mirror: &Mirror, entry: &Entry) -> Node {
     match entry.kind {
         EntryKind::File => Node::File {
             content,
-            executable: false,
+            mode: PLAIN_MODE,
         },
         EntryKind::Executable => Node::File {
             content,
-            executable: true,
+            mode: 0o755,
         },
         EntryKind::Link => Node::Link(content),
         EntryKind::Submodule => Node::Submodule(entry.id),
@@ -132,7 +175,7 @@ fn from_disk(folder: &Path) -> std::io::Result<Entries> {
         } else if file.is_file() {
             Node::File {
                 content: Content::Disk(path),
-                executable: file.permissions().mode() & 0o100 != 0,
+                mode: file.permissions().mode() & 0o7777,
             }
         } else {
             continue;

@@ -10,7 +10,7 @@ pub(super) const DEEPEST: usize = 256;
 const MOST_LINKS: usize = 40;
 
 /// A path from the workspace's root with no `..`, and no link before its last name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place(Vec<OsString>);
 
 impl Place {
@@ -34,6 +34,21 @@ impl Place {
 
     pub(crate) fn to_path(&self) -> PathBuf {
         self.0.iter().collect()
+    }
+
+    /// The way from `folder` to here.
+    pub(crate) fn relative_to(&self, folder: &Self) -> Self {
+        Self(
+            self.0
+                .strip_prefix(folder.0.as_slice())
+                .unwrap_or(&self.0)
+                .to_vec(),
+        )
+    }
+
+    /// For a `relative` that comes from [`Self::relative_to`]. No link on the way is followed.
+    pub(crate) fn join(&self, relative: &Self) -> Self {
+        Self([self.0.as_slice(), &relative.0].concat())
     }
 
     pub(crate) fn is_within(&self, folder: &Self) -> bool {

@@ -82,14 +82,10 @@ impl Stager<'_> {
                 continue;
             }
             let (kind, id) = match node {
-                Node::File {
-                    content,
-                    executable: false,
-                } => (EntryKind::File, self.blob(content)?),
-                Node::File {
-                    content,
-                    executable: true,
-                } => (EntryKind::Executable, self.blob(content)?),
+                Node::File { content, mode } if mode & 0o100 == 0 => {
+                    (EntryKind::File, self.blob(content)?)
+                }
+                Node::File { content, .. } => (EntryKind::Executable, self.blob(content)?),
                 Node::Link(target) => (EntryKind::Link, self.blob(target)?),
                 Node::Submodule(commit) => (EntryKind::Submodule, *commit),
                 Node::Dir(dir) => {

@@ -6,10 +6,9 @@ use serde::Deserialize;
 use towpath_model::data::Data;
 use towpath_net::redact;
 
-use super::{
-    Rendered, chart_dependencies, names_a_file, run_into_folder, run_program, save, split,
-};
+use super::{Rendered, names_a_file, run_into_folder, run_program, save, split};
 use crate::WorkspaceError;
+use crate::builtin::chart_dependencies::Chart;
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 use crate::outside::Reader;
@@ -80,12 +79,16 @@ struct SetValue {
 }
 
 pub(crate) fn run(config: HelmTemplate, cx: &mut Context<'_>, outside: &mut Reader<'_>) -> Outcome {
-    let mut export = Export::new(cx.workspace)?;
-    let chart = export.add(&Place::default(), &config.path)?;
-    cx.workspace.require(&chart)?;
+    // Dependencies are fetched into a copy, so that they are not committed by accident.
+    let mut workspace = cx.workspace.clone();
     if config.build_dependencies {
-        chart_dependencies::build(cx.workspace, &chart, &mut export, outside.remotes())?;
+        let chart = Chart::read(&workspace, &config.path)?;
+        let versions = chart.locked_versions(&workspace, outside.remotes())?;
+        chart.fetch(&versions, &mut workspace, outside.remotes())?;
     }
+    let mut export = Export::new(&workspace)?;
+    let chart = export.add(&Place::default(), &config.path)?;
+    workspace.require(&chart)?;
 
     let mut command = command(&config, cx.project(), &export)?;
     for path in &config.values_files {

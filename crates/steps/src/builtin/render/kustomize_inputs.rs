@@ -115,7 +115,7 @@ struct Within {
 
 impl Walk<'_, '_> {
     fn documents(&mut self, text: &str, file: &Place, within: &Within) -> Result<(), Halt> {
-        let documents = yaml::read(text).map_err(|error| Halt::in_file(file, &error))?;
+        let documents = yaml::read(text).map_err(|error| Halt::in_file(file, error))?;
         documents
             .iter()
             .try_for_each(|document| self.data(&document.into(), Role::Other, file, within))

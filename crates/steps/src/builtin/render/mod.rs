@@ -1,7 +1,6 @@
 //! Steps that render manifests with the real `kustomize` and `helm`, on an export of just the
 //! files that they will read.
 
-mod chart_dependencies;
 pub(super) mod helm;
 pub(super) mod kustomize;
 mod kustomize_inputs;
@@ -78,7 +77,7 @@ struct Identity<'a> {
 /// One file for each resource in `stream`, named by the parts that `parts` picks.
 fn split(stream: &[u8], parts: fn(&Identity<'_>) -> [String; 4]) -> Result<Rendered, Halt> {
     let stream = String::from_utf8_lossy(stream);
-    let unreadable = |error| Halt::in_file("the rendered output", &error);
+    let unreadable = |error| Halt::in_file("the rendered output", error);
     let mut files = Files::new();
     for range in yaml::documents(&stream).map_err(unreadable)? {
         let text = stream[range].trim();

@@ -1,15 +1,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use towpath_edit::yaml;
+use towpath_edit::Format;
 use towpath_expr::{Expression, Value, Variables};
 use towpath_model::data::Data;
 
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 
-/// Reads values from the first document of a YAML file, each as an output.
+/// Reads values from a file, each as an output. In YAML, that is its first document.
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct YamlParse {
+pub(super) struct Parse {
     /// The file.
     path: String,
     /// What to read.
@@ -25,13 +25,13 @@ struct Output {
     from_expression: String,
 }
 
-pub(super) fn run(config: YamlParse, cx: &mut Context<'_>) -> Outcome {
+pub(super) fn run(format: Format, config: Parse, cx: &mut Context<'_>) -> Outcome {
     if config.outputs.is_empty() {
         return Err(Halt::failed("`outputs` is empty"));
     }
     let place = cx.workspace.locate(&config.path)?;
-    let documents = yaml::read(&cx.workspace.read_text(&place)?)
-        .map_err(|error| Halt::in_file(&place, &error))?;
+    let documents = towpath_edit::read(format, &cx.workspace.read_text(&place)?)
+        .map_err(|error| Halt::in_file(&place, error))?;
     let Some(Data::Map(keys)) = documents.first().map(Data::from) else {
         return Err(Halt::inside(format!("{place} does not hold a map")));
     };
@@ -56,7 +56,11 @@ pub(super) fn run(config: YamlParse, cx: &mut Context<'_>) -> Outcome {
 /// A number that would not print back the same, such as the version `1.10`, is read as its text.
 fn read(data: &Data) -> Value {
     match data {
-        Data::Number(text) if data.to_value().to_text() != *text => text.as_str().into(),
+        Data::Number(text)
+            if data.to_value().to_text() != *text && !text.contains(['_', 'x', 'o', 'b']) =>
+        {
+            text.as_str().into()
+        }
         Data::List(items) => items.iter().map(read).collect::<Vec<_>>().into(),
         Data::Map(map) => Value::map(map.iter().map(|(key, item)| (key, read(item)))),
         scalar => scalar.to_value(),

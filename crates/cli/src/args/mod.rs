@@ -1,9 +1,13 @@
+mod tools;
+
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use towpath_engine::{Kind, Request};
 use towpath_model::decide::Wanted;
+
+pub(crate) use tools::{Documents, EditCommand, Preview, SetImage, Subst, WhenUnset};
 
 /// Moves releases from dev to production by editing a GitOps repository
 #[derive(Parser)]
@@ -110,6 +114,13 @@ pub(crate) enum Command {
     /// List, describe and run steps
     #[command(subcommand)]
     Steps(StepsCommand),
+    /// Read or change one value in a file, and no other byte
+    #[command(subcommand)]
+    Edit(EditCommand),
+    /// Set an image in workloads and kustomizations
+    SetImage(SetImage),
+    /// Fill in ${VAR} from the environment and the git checkout
+    Subst(Subst),
 }
 
 #[derive(Subcommand)]

@@ -1,0 +1,210 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use towpath_edit::Format;
+use towpath_model::data::Data;
+use towpath_model::{FreightSpec, did_you_mean};
+use towpath_subst::{Unset, Variables};
+
+use crate::context::Context;
+use crate::outcome::{Done, Halt, Outcome};
+use crate::workspace::{Exclusions, Node, Place, Selection};
+use crate::{WorkspaceError, job};
+
+/// Fills in `${VAR}` placeholders. The revision variables, such as `GIT_SHA`, come from the Freight.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Substitute {
+    /// A file, a folder or a glob. Among several, binary files and links are left as they are.
+    path: String,
+    /// Where the result goes; by default the files are changed in place.
+    out_path: Option<String>,
+    /// Paths and globs to leave as they are.
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// Variables, which outrank all others.
+    #[serde(default)]
+    vars: BTreeMap<String, Data>,
+    /// ConfigMaps and Secrets whose keys are variables. A later one outranks an earlier.
+    #[serde(default)]
+    substitute_from: Vec<Source>,
+    /// What an unset variable with no default does: `refuse` (the default), `keep` or `empty`.
+    unset: Option<WhenUnset>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Source {
+    /// What it is.
+    kind: SourceKind,
+    /// Its name in the project.
+    name: String,
+    /// Pass over it if it does not exist.
+    #[serde(default)]
+    optional: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+enum SourceKind {
+    ConfigMap,
+    Secret,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum WhenUnset {
+    Refuse,
+    Keep,
+    Empty,
+}
+
+pub(super) fn run(config: Substitute, cx: &mut Context<'_>) -> Outcome {
+    let variables = variables(&config, cx)?;
+    let unset = match config.unset {
+        None | Some(WhenUnset::Refuse) => Unset::Refuse,
+        Some(WhenUnset::Keep) => Unset::Keep,
+        Some(WhenUnset::Empty) => Unset::Empty,
+    };
+    let (root, exclusions) = (Place::default(), Exclusions::parse(&config.exclude)?);
+    let (from, leaves) = match cx.workspace.select(&root, &config.path)? {
+        Selection::One(place, node) => (place.clone(), vec![(place, node)]),
+        Selection::Several { leaves, .. } if leaves.is_empty() => {
+            return Err(Halt::inside(format!("{} holds no file", config.path)));
+        }
+        Selection::Several { folder, leaves, .. } => (folder, leaves),
+    };
+    let to = config
+        .out_path
+        .as_ref()
+        .map(|path| cx.workspace.locate(path))
+        .transpose()?
+        .unwrap_or(from.clone());
+
+    // Every file is tried, so that one error lists all that is unset.
+    let (mut results, mut faults) = (Vec::new(), Vec::new());
+    for (place, node) in leaves {
+        let destination = to.join(&place.relative_to(&from));
+        let (text, mode) = match (&node, exclusions.cover(&place, &[&root, &from])) {
+            (Node::File { mode, .. }, false) => match cx.workspace.read_text(&place) {
+                Err(WorkspaceError::NotText(_)) if place != from => (None, *mode),
+                text => (
+                    Some(text?).filter(|text| place == from || !text.contains('\0')),
+                    *mode,
+                ),
+            },
+            _ => (None, 0),
+        };
+        let filled = text.as_ref().map(|text| {
+            towpath_subst::substitute(text, Format::of(&place.to_path()), &variables, unset)
+        });
+        match filled.transpose() {
+            Ok(filled) if filled == text => results.push((destination, node)),
+            Ok(filled) => results.push((destination, Node::file(filled.unwrap_or_default(), mode))),
+            Err(error) => faults.push(format!("{place}: {error}")),
+        }
+    }
+    if !faults.is_empty() {
+        return Err(Halt::inside(faults.join("\n")));
+    }
+    for (place, node) in results {
+        if cx.workspace.get(&place)?.is_some_and(|old| old.is_dir()) {
+            return Err(WorkspaceError::NotAFile(place.to_string()).into());
+        }
+        cx.workspace.put(&place, Some(node))?;
+    }
+    Ok(Done::default())
+}
+
+fn variables(config: &Substitute, cx: &Context<'_>) -> Result<Variables, Halt> {
+    let mut variables = Variables::default();
+    for (name, value) in revision(cx)
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+    {
+        variables.insert_verbatim(name, value);
+    }
+    let resources = cx.resources();
+    for Source {
+        kind,
+        name,
+        optional,
+    } in &config.substitute_from
+    {
+        let (data, hint) = match kind {
+            SourceKind::ConfigMap => (
+                resources.config_maps.get(name).map(|map| &map.spec),
+                did_you_mean(name, resources.config_maps.keys()),
+            ),
+            SourceKind::Secret => (
+                resources.secrets.get(name).map(job::reveal),
+                did_you_mean(name, resources.secrets.keys()),
+            ),
+        };
+        if data.is_none() && !optional {
+            return Err(Halt::outside(format!(
+                "there is no {kind:?} `{name}`{hint}"
+            )));
+        }
+        data.into_iter()
+            .flatten()
+            .for_each(|(key, value)| variables.insert(key, value));
+    }
+    for (name, value) in &config.vars {
+        match (value, value.text()) {
+            (Data::Verbatim(text), _) => variables.insert_verbatim(name, text),
+            (_, Some(text)) => variables.insert(name, text),
+            (_, None) if value.has_computed_nil() => {
+                return Err(Halt::inside(format!(
+                    "the expression for `{name}` gave nil"
+                )));
+            }
+            (_, None) => return Err(Halt::failed(format!("the variable `{name}` is not text"))),
+        }
+    }
+    Ok(variables)
+}
+
+/// Where there are several commits, images or charts, those variables stay unset rather than guess.
+fn revision(cx: &Context<'_>) -> Vec<(&'static str, String)> {
+    /// From the Freight being promoted or, if that has none of the kind, from the Stage's others.
+    fn only<'a, T>(cx: &Context<'a>, kind: fn(&FreightSpec) -> &[T]) -> Option<&'a T> {
+        let mut lists = cx.freight().iter().map(|freight| kind(&freight.spec));
+        let own = lists.next()?;
+        let all: Vec<_> = if own.is_empty() {
+            lists.flatten().collect()
+        } else {
+            own.iter().collect()
+        };
+        all.first().copied().filter(|_| all.len() == 1)
+    }
+
+    let mut variables = vec![
+        ("PROJECT", cx.project().to_owned()),
+        ("STAGE", cx.stage().to_owned()),
+    ];
+    variables.extend(
+        cx.freight()
+            .first()
+            .map(|freight| ("FREIGHT", freight.name().to_owned())),
+    );
+    if let Some(commit) = only(cx, |spec| &spec.commits).cloned() {
+        variables.push(("GIT_SHA_SHORT", format!("{:.7}", commit.id)));
+        variables.extend([
+            ("GIT_SHA", commit.id),
+            ("GIT_BRANCH", commit.branch),
+            ("GIT_TAG", commit.tag),
+            ("GIT_URL", commit.repo_url),
+        ]);
+    }
+    if let Some(image) = only(cx, |spec| &spec.images).cloned() {
+        variables.extend([
+            ("IMAGE", image.repo_url),
+            ("IMAGE_TAG", image.tag),
+            ("IMAGE_DIGEST", image.digest),
+        ]);
+    }
+    variables.extend(
+        only(cx, |spec| &spec.charts).map(|chart| ("CHART_VERSION", chart.version.clone())),
+    );
+    variables
+}
