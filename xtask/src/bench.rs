@@ -4,6 +4,7 @@
 //! ratios are judged. Each has its own copy of the repository, and every commit is checked.
 
 mod contenders;
+mod edits;
 mod repository;
 
 use std::path::{Path, PathBuf};
@@ -28,7 +29,10 @@ pub(crate) fn run() -> Result<()> {
     if let Err(error) = crate::tools::ensure(&["yq"]) {
         eprintln!("warning: {error:#}");
     }
-    measure(&build()?)
+    let binary = build()?;
+    // A missed target in one must not hide the other's figures.
+    let promotion = measure(&binary);
+    edits::measure(&binary).and(promotion)
 }
 
 fn build() -> Result<PathBuf> {
@@ -89,10 +93,7 @@ fn measure(binary: &Path) -> Result<()> {
     let speedup = script.median / ours.median;
     println!("{FILES} files, {COMMITS} commits, git http-backend on loopback, {ROUNDS} rounds");
     println!("{}\n", machine()?);
-    println!(
-        "{:<36}{:>8}{:>8}{:>8}",
-        "milliseconds", "median", "least", "most"
-    );
+    Spread::print_heading();
     ours.print("towpath promote, warm mirror");
     script.print("clone --depth 1, yq, commit, push");
     floor.print("ls-remote, push of a ready commit");
@@ -134,6 +135,13 @@ impl Spread {
             least: times[0],
             most: times[times.len() - 1],
         }
+    }
+
+    fn print_heading() {
+        println!(
+            "{:<36}{:>8}{:>8}{:>8}",
+            "milliseconds", "median", "least", "most"
+        );
     }
 
     fn print(&self, name: &str) {

@@ -27,7 +27,7 @@ fn tag(round: usize) -> String {
 }
 
 /// A command in the environment that every contender gets.
-fn command(program: impl AsRef<OsStr>, directory: &Path) -> Command {
+pub(super) fn command(program: impl AsRef<OsStr>, directory: &Path) -> Command {
     let git = hermetic_git();
     let mut command = Command::new(program);
     command
@@ -42,10 +42,31 @@ fn command(program: impl AsRef<OsStr>, directory: &Path) -> Command {
     command
 }
 
-fn timed(command: &mut Command) -> Result<Duration> {
+pub(super) fn timed(command: &mut Command) -> Result<Duration> {
     let start = Instant::now();
     stdout(command)?;
     Ok(start.elapsed())
+}
+
+/// The largest resident set of the program or any one of its children.
+pub(super) fn peak_megabytes(
+    program: &Path,
+    arguments: &[String],
+    directory: &Path,
+) -> Result<f64> {
+    stdout(under_time(program, directory).args(arguments))?;
+    recorded_peak(directory)
+}
+
+fn under_time(program: &Path, directory: &Path) -> Command {
+    let mut time = command("time", directory);
+    time.args(["--format=%M", "--output=peak"]).arg(program);
+    time
+}
+
+fn recorded_peak(directory: &Path) -> Result<f64> {
+    let kibibytes: f64 = fs::read_to_string(directory.join("peak"))?.trim().parse()?;
+    Ok(kibibytes * 1024.0 / 1e6)
 }
 
 pub(super) struct Towpath {
@@ -80,12 +101,8 @@ impl Towpath {
     }
 
     pub(super) fn peak_megabytes(&self, round: usize) -> Result<f64> {
-        let mut time = command("time", &self.home);
-        time.args(["--format=%M", "--output=peak"])
-            .arg(&self.binary);
-        self.promote(time, round)?;
-        let kibibytes: f64 = fs::read_to_string(self.home.join("peak"))?.trim().parse()?;
-        Ok(kibibytes * 1024.0 / 1e6)
+        self.promote(under_time(&self.binary, &self.home), round)?;
+        recorded_peak(&self.home)
     }
 
     fn promote(&self, mut command: Command, round: usize) -> Result<Duration> {

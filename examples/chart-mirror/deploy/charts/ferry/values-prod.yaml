@@ -1,0 +1,2 @@
+# Only the GitOps repository has this file.
+replicas: 6
