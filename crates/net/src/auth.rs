@@ -20,7 +20,7 @@ impl Auth {
     pub fn identity(&self) -> String {
         let parts = match self {
             Self::Ambient => return "ambient".to_owned(),
-            Self::Basic { username, password } => ["basic", username, password.expose()],
+            Self::Basic { username, password } => ["basic", username, password.lasting_part()],
             Self::SshKey(key) => ["ssh", "", key.expose()],
         };
         hex::encode(&Sha256::digest(parts.join("\0"))[..12])

@@ -68,7 +68,7 @@ impl GitHubApp {
         };
         Ok(Auth::Basic {
             username: TOKEN_USER.to_owned(),
-            password,
+            password: password.issued_to(&hex::encode(key)),
         })
     }
 

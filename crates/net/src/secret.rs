@@ -33,7 +33,11 @@ struct Known {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Secret(Arc<str>);
+pub struct Secret {
+    value: Arc<str>,
+    /// For a token: a digest of the credential that it was issued to.
+    issued_to: Option<Arc<str>>,
+}
 
 impl Secret {
     /// From here on, [`redact`] masks `value`.
@@ -48,14 +52,29 @@ impl Secret {
     }
 
     pub fn expose(&self) -> &str {
-        &self.0
+        &self.value
+    }
+
+    pub(crate) fn issued_to(self, credential: &str) -> Self {
+        Self {
+            issued_to: Some(credential.into()),
+            ..self
+        }
+    }
+
+    /// What stays the same when a token is renewed, so that its caches stay in use.
+    pub(crate) fn lasting_part(&self) -> &str {
+        self.issued_to.as_ref().unwrap_or(&self.value)
     }
 
     fn register(value: &str, for_good: bool) -> Self {
         let mut all = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         all.retain(|value, known| known.for_good || Arc::strong_count(value) > 1);
         let entry = all.entry(value.into());
-        let secret = Self(Arc::clone(entry.key()));
+        let secret = Self {
+            value: Arc::clone(entry.key()),
+            issued_to: None,
+        };
         let known = entry.or_insert_with(|| Known {
             spellings: spellings(value),
             for_good,

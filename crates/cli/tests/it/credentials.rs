@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::json;
 use towpath_testkit::git_http::GitHttp;
 use towpath_testkit::repo::BARE_NAME;
@@ -205,13 +207,13 @@ fn a_github_app_reads_with_its_installation_token_within_its_scopes() {
     }
     let user = User::new();
     let key = tools::run(tools::command("openssl").args(["genrsa", "2048"]));
-    let github =
-        StandIn::start(
-            |request| match (request.path(), request.header("authorization")) {
+    let issued = AtomicUsize::new(0);
+    let github = StandIn::start(move |request| {
+        match (request.path(), request.header("authorization")) {
                 ("/api/v3/app/installations/42/access_tokens", _) => Response::new(201)
-                    .json(&json!({"token": "ghs_token", "expires_at": "2999-01-01T00:00:00Z"})),
-                // `x-access-token:ghs_token`. The answer is that of an empty repository.
-                ("/acme/deploy.git/info/refs", Some("Basic eC1hY2Nlc3MtdG9rZW46Z2hzX3Rva2Vu")) => {
+                    .json(&json!({"token": format!("ghs_token{}", issued.fetch_add(1, Ordering::Relaxed)), "expires_at": "2999-01-01T00:00:00Z"})),
+                // `x-access-token:ghs_token` and a number. The answer is that of an empty repository.
+                ("/acme/deploy.git/info/refs", Some(login)) if login.starts_with("Basic eC1hY2Nlc3MtdG9rZW46Z2hzX3Rva2Vu") => {
                     Response::new(200)
                         .header(
                             "Content-Type",
@@ -221,8 +223,8 @@ fn a_github_app_reads_with_its_installation_token_within_its_scopes() {
                 }
                 (path, _) if path.starts_with("/api/v3/repos/") => Response::new(200),
                 _ => Response::new(401).header("WWW-Authenticate", "Basic realm=\"git\""),
-            },
-        );
+            }
+    });
     let url = format!("{}/acme/deploy.git", github.url());
     let data = json!({"repoURL": url, "githubAppID": 7, "githubAppInstallationID": 42, "githubAppPrivateKey": key});
     let scoped = |repository: &str| {
@@ -232,7 +234,23 @@ fn a_github_app_reads_with_its_installation_token_within_its_scopes() {
         secret("app", "git", &data).replace("labels:", &annotation)
     };
     declare(&user, &url, &[&scoped("deploy")]);
-    user.ok("doctor").prints("readable with the Secret `app`");
+    for _ in 0..2 {
+        user.ok("doctor").prints("readable with the Secret `app`");
+    }
+    // Each run has a new token, and still finds its mirror of the repository.
+    let mirrors = std::fs::read_dir(user.path(".cache/towpath/git")).unwrap();
+    assert_eq!(
+        mirrors
+            .filter(|mirror| mirror
+                .as_ref()
+                .unwrap()
+                .file_name()
+                .to_str()
+                .unwrap()
+                .starts_with("deploy-"))
+            .count(),
+        1
+    );
     declare(&user, &url, &[&scoped("other")]);
     user.run("doctor")
         .exits(1)
