@@ -83,11 +83,6 @@ pub(crate) fn mask(token: &Range<usize>) -> String {
     )
 }
 
-/// The stand-in for a token that is a whole value in JSON or HCL.
-pub(crate) fn bare_mask(token: &Range<usize>) -> String {
-    format!("\"\"{}", " ".repeat(token.len().saturating_sub(2)))
-}
-
 /// The string that was read as `masked`, with each token's stand-in replaced by its text.
 pub(crate) fn unmask(
     masked: &str,

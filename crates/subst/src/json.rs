@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use towpath_edit::{Data, Entry, Format, Node};
 
-use crate::draft::{Draft, bare_mask, mask, unmask};
+use crate::draft::{Draft, mask, unmask};
 use crate::error::{Cause, Outcome};
 use crate::expand::Expander;
 use crate::scan::{self, Token};
@@ -62,7 +62,8 @@ impl Rewrite<'_, '_> {
             scan::placeholder_length(&self.text[at..]).map_err(|_| Cause::Unclosed.at(at))?;
         let range = at..at + length;
         let source = &self.text[range.clone()];
-        self.masks.replace(range.clone(), bare_mask(&range))?;
+        let empty_string = format!("\"\"{}", " ".repeat(length - 2));
+        self.masks.replace(range.clone(), empty_string)?;
         if scan::tokens(source).any(|token| token.is_ours())
             && let Some(value) = self.expander.expand(source, at)?
         {

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use towpath_edit::Format;
 
-use self::outline::{Context, Outline, outline};
+use self::outline::{Context, Outline, is_space, outline};
 use crate::Variables;
-use crate::draft::{Draft, bare_mask};
+use crate::draft::Draft;
 use crate::error::{Cause, Outcome};
 use crate::expand::Expander;
 use crate::limits::check_size;
@@ -31,11 +31,7 @@ pub(crate) fn substitute(text: &str, expander: &mut Expander<'_>) -> Outcome<Str
     }
     let mut masks = Draft::new(text);
     for (range, context) in &before.sites {
-        let mask = match context {
-            Context::Bare => bare_mask(range),
-            _ => ".".repeat(range.len()),
-        };
-        masks.replace(range.clone(), mask)?;
+        masks.replace(range.clone(), mask(&text[range.clone()], *context))?;
     }
     let masked = masks.applied_to(text);
     towpath_edit::read(Format::Hcl, &masked)?;
@@ -63,6 +59,15 @@ fn is_placeholder(source: &str, variables: &Variables) -> bool {
         after.starts_with('}') && variables.contains(name)
     } else {
         !name.is_empty() && after.starts_with(|next| "}:-=+?#%/^,".contains(next))
+    }
+}
+
+/// Different placeholders get different masks, as the parser refuses a key that appears twice.
+fn mask(source: &str, context: Context) -> String {
+    let inert = source.replace(['$', '{', '}', '"', '\\'], ".");
+    match context {
+        Context::Bare => format!("\"{}\"", &inert[1..inert.len() - 1]),
+        _ => inert,
     }
 }
 
@@ -128,10 +133,9 @@ fn has_doubled_sigil(text: &str) -> bool {
 /// A heredoc has no escapes, and one that `strips` indentation treats blanks at the start of a line
 /// as its own.
 fn fits_heredoc(before: &str, value: &str, after: &str, strips: bool) -> bool {
-    const BLANKS: [char; 2] = [' ', '\t'];
     let is_solid = |text: &str| text.starts_with(|first: char| !first.is_whitespace());
     let is_blanks = |line: &str| !line.is_empty() && line.trim().is_empty();
-    let starts_line = before.trim_end_matches(BLANKS).ends_with('\n');
+    let starts_line = before.trim_end_matches(is_space).ends_with('\n');
     let keeps_indentation = (!starts_line || is_solid(value))
         && !value.split('\n').skip(1).any(is_blanks)
         && (!value.ends_with('\n') || after.starts_with(['\r', '\n']));
@@ -195,6 +199,9 @@ fn verify(before: &Outline, draft: &Draft, masked: &str) -> Outcome<()> {
     }
     match (borders.next(), towpath_edit::read(Format::Hcl, &result)) {
         (Some(extra), _) => Err(Cause::Unverified.at(extra)),
+        (_, Err(error)) if error.to_string().contains("more than once") => {
+            Err(Cause::DuplicateKey.at(draft.origins()(error.offset().unwrap_or(0))))
+        }
         (_, Err(error)) => Err(unverified(error.offset().unwrap_or(0))),
         _ => Ok(()),
     }

@@ -37,6 +37,11 @@ pub(super) fn outline(text: &str, is_placeholder: &dyn Fn(&str) -> bool) -> Outc
     Ok(reader.outline)
 }
 
+/// Terraform lets any of Unicode's spaces indent a heredoc or follow its delimiter.
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() && c != '\n'
+}
+
 struct Reader<'a> {
     text: &'a str,
     /// Always at the start of a character.
@@ -129,9 +134,9 @@ impl<'a> Reader<'a> {
         self.outline.indents.push(None);
         let mut least = usize::MAX;
         while !self.rest().is_empty() {
-            let line = self.rest().trim_start_matches([' ', '\t']);
+            let line = self.rest().trim_start_matches(is_space);
             let is_blank = |text: &str| {
-                let text = text.trim_start_matches([' ', '\t', '\r']);
+                let text = text.trim_start_matches(is_space);
                 text.is_empty() || text.starts_with('\n')
             };
             if line.strip_prefix(delimiter).is_some_and(is_blank) {
@@ -139,7 +144,7 @@ impl<'a> Reader<'a> {
                 self.skip_past("\n");
                 break;
             } else if !is_blank(line) {
-                least = least.min(self.rest().len() - line.len());
+                least = least.min(self.rest().chars().take_while(|&c| is_space(c)).count());
             }
             while !self.rest().is_empty() && !self.rest().starts_with('\n') {
                 self.template(Context::Heredoc(index), depth)?;

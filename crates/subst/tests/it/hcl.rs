@@ -66,6 +66,11 @@ fn heredocs_cannot_be_ended_by_a_value() {
             ),
             (
                 "a = <<E\n${V}\nE\n",
+                "E\u{a0}",
+                "a = <<E\n${\"E\u{a0}\"}\nE\n",
+            ),
+            (
+                "a = <<E\n${V}\nE\n",
                 "E\nb = <<E",
                 "a = <<E\n${\"E\\nb = <<E\"}\nE\n",
             ),
@@ -91,5 +96,26 @@ fn refusals_name_their_line() {
     check_refused(
         HCL,
         &[(&deep, "", "line 1, column 776: values are nested deeper")],
+    );
+}
+
+#[test]
+fn keys_may_be_placeholders_but_may_not_collide() {
+    let variables = variables(&[("A", "a"), ("B", "b")]);
+    for text in [
+        "x = {${A} = 1, ${B} = 2}",
+        r#"x = {"${A}" = 1, "${B}" = 2}"#,
+    ] {
+        let result = substitute(text, HCL, &variables, Unset::Refuse);
+        assert_eq!(result.unwrap(), r#"x = {"a" = 1, "b" = 2}"#);
+    }
+    let text = r#"x = {"a" = 1, "${V}" = 2}"#;
+    check_refused(
+        HCL,
+        &[(
+            text,
+            "a",
+            "line 1, column 15: substitution would give this key",
+        )],
     );
 }
