@@ -3,6 +3,7 @@
 
 mod insert;
 mod parse;
+mod width;
 
 use hcl_edit::Ident;
 

@@ -8,6 +8,7 @@ use hcl_edit::expr::{Expression, Object, ObjectKey};
 use hcl_edit::structure::{Block, Body};
 use hcl_edit::template::Element as Part;
 
+use super::width::too_wide;
 use crate::Error;
 use crate::error::Cause;
 use crate::lines::Lines;
@@ -17,8 +18,13 @@ use crate::spans::{Document, Element, Form, Kind, ROOT};
 
 /// The parser's own limit, which is below that of the other formats.
 const MAX_NESTING: usize = 64;
+const MAX_OBJECT_KEYS: usize = 10_000;
 
 pub(super) fn parse(text: &str, start: usize, document: &mut Document) -> Result<(), Error> {
+    if let Some(object) = too_wide(text, MAX_OBJECT_KEYS) {
+        let reason = format!("this object has more than the limit of {MAX_OBJECT_KEYS} keys");
+        return Err(Cause::syntax("HCL", reason).at(start + object));
+    }
     let body = hcl_edit::parser::parse_body(text).map_err(|error| {
         let cause = match error.message() {
             reason if reason.contains("nesting depth") => Cause::TooDeepFor {
