@@ -7,10 +7,11 @@
 
 use std::collections::HashMap;
 
+use super::deletions::Deletions;
 use super::document::Document;
 use super::layout::Layout;
 use super::parse::each_document;
-use super::plan::{Plan, Planner};
+use super::plan::{Doomed, Plan, Planner};
 use super::queue::Queue;
 use super::verify::verify;
 use crate::change::{apply, offset_before};
@@ -25,7 +26,9 @@ pub(super) struct Batch<'a> {
     shift: usize,
     edited: Option<Document>,
     changes: Vec<Change>,
+    /// A batch either sets or deletes, so one of these two is always empty.
     queue: Queue,
+    deletions: Deletions,
 }
 
 impl<'a> Batch<'a> {
@@ -37,6 +40,7 @@ impl<'a> Batch<'a> {
             edited: None,
             changes: Vec::new(),
             queue: Queue::default(),
+            deletions: Deletions::default(),
         }
     }
 
@@ -80,18 +84,38 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Queues a deletion.
     pub(super) fn delete(&mut self, path: &Path, missing: Missing) -> Result<(), Error> {
-        self.flush()?;
-        let resolution = find(self.document(), path, Purpose::Delete, &mut |_, _| {});
-        let plan =
-            resolution.and_then(|resolution| self.planner().delete(path, &resolution, missing));
-        self.enqueue(plan.map_err(|error| self.in_original(error))?);
+        let (doomed, changes) = match self.plan_delete(path, missing) {
+            Some(Ok(decided)) => decided,
+            Some(Err(error)) if self.deletions.doomed.is_empty() => {
+                return Err(self.in_original(error));
+            }
+            _ => return self.flush().and_then(|()| self.delete(path, missing)),
+        };
+        let document = self.edited.as_ref().unwrap_or(self.original);
+        self.deletions
+            .push(document, (path.clone(), missing), doomed, changes);
         Ok(())
     }
 
-    /// Cuts in the queued edits, and parses and verifies the result.
     fn flush(&mut self) -> Result<(), Error> {
-        let mut plan = std::mem::take(&mut self.queue).plan;
+        let sets = std::mem::take(&mut self.queue).plan;
+        self.carry_out(sets)?;
+        let deletions = std::mem::take(&mut self.deletions);
+        match self.carry_out(self.planner().cut_out(deletions.doomed, deletions.changes)) {
+            // One at a time, either they succeed or the error names the path at fault.
+            Err(error) if error.is_unverified() && deletions.requests.len() > 1 => {
+                deletions.requests.iter().try_for_each(|(path, missing)| {
+                    self.delete(path, *missing).and_then(|()| self.flush())
+                })
+            }
+            result => result,
+        }
+    }
+
+    /// Makes the cuts, and parses and verifies the result.
+    fn carry_out(&mut self, mut plan: Plan) -> Result<(), Error> {
         let Some(first) = plan.changes.first() else {
             return Ok(());
         };
@@ -157,6 +181,28 @@ impl<'a> Batch<'a> {
                 .as_ref()
                 .is_ok_and(|plan| queue.affects_style(document, plan))
         })
+    }
+
+    /// `None` if the outcome depends on a queued deletion.
+    fn plan_delete(
+        &self,
+        path: &Path,
+        missing: Missing,
+    ) -> Option<Result<(Doomed, Vec<Change>), Error>> {
+        let (document, queue) = (self.document(), &self.deletions);
+        let mut stale = false;
+        let resolution = find(document, path, Purpose::Delete, &mut |id, segment| {
+            stale = stale || queue.affects(document, id, segment)
+        });
+        let resolution = match resolution {
+            Ok(resolution) if stale || queue.affects_targets(document, &resolution) => return None,
+            Ok(resolution) => resolution,
+            Err(error) => return Some(Err(error)),
+        };
+        match self.planner().delete(path, &resolution, missing) {
+            Ok((doomed, _)) if queue.affects_style(document, &doomed) => None,
+            decided => Some(decided),
+        }
     }
 
     fn enqueue(&mut self, plan: Plan) {

@@ -210,6 +210,13 @@ impl Document {
             .is_some_and(|&alias| alias <= self.last_leaf(id))
     }
 
+    /// Whether `id` is an alias, or takes keys from one.
+    pub(super) fn borrows(&self, id: Id) -> bool {
+        let is_alias = |id: Id| matches!(self[id].kind, Kind::Alias(_));
+        let lends = |&child: &Id| self.is_merge(child) || self[child].key.is_some_and(is_alias);
+        is_alias(id) || self[id].children().iter().any(lends)
+    }
+
     pub(super) fn in_flow(&self, id: Id) -> bool {
         self[id]
             .parent

@@ -7,6 +7,7 @@
 mod assign;
 mod batch;
 mod cursor;
+mod deletions;
 mod document;
 mod editor;
 mod insert;

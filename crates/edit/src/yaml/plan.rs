@@ -28,6 +28,9 @@ pub(super) struct Plan {
     pub(super) changes: Vec<Change>,
 }
 
+/// The values to delete, by collection, each with the change that it belongs to.
+pub(super) type Doomed = BTreeMap<Id, HashMap<Id, usize>>;
+
 pub(super) struct Planner<'a> {
     pub(super) document: &'a Document,
     pub(super) layout: Layout,
@@ -83,19 +86,20 @@ impl<'a> Planner<'a> {
         self.finish()
     }
 
+    /// Decides what a deletion removes, and leaves the cuts to [`cut_out`](Self::cut_out).
     pub(super) fn delete(
         mut self,
         path: &Path,
         resolution: &Resolution,
         missing: Missing,
-    ) -> Result<Plan, Error> {
+    ) -> Result<(Doomed, Vec<Change>), Error> {
         let document = self.document;
         if resolution.found.is_empty() && missing == Missing::Refuse {
             return Err(resolution.missing(document, path));
         }
         let direct = directly_found(resolution);
         let mut lenders = HashMap::new();
-        let mut doomed: BTreeMap<Id, HashMap<Id, usize>> = BTreeMap::new();
+        let mut doomed = Doomed::new();
         for found in &resolution.found {
             match found.access {
                 Access::Direct => {}
@@ -120,7 +124,14 @@ impl<'a> Planner<'a> {
                 .or_default()
                 .insert(found.id, self.plan.changes.len());
             self.begin(found.path.clone(), Some(found.id), None);
+            self.plan.removed.insert(found.id);
         }
+        Ok((doomed, self.finish()?.changes))
+    }
+
+    pub(super) fn cut_out(mut self, doomed: Doomed, changes: Vec<Change>) -> Plan {
+        let document = self.document;
+        self.plan.changes = changes;
         for (collection, changes) in doomed {
             let first_cut = self.plan.cuts.len();
             if changes.len() == document[collection].children().len() {
@@ -138,7 +149,7 @@ impl<'a> Planner<'a> {
                 self.remove(collection, &changes);
             }
         }
-        self.finish()
+        self.plan
     }
 
     /// The keys that `map` would still inherit without its own, each with the alias that lends it.

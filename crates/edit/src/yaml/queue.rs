@@ -82,16 +82,7 @@ impl Queue {
     /// Whether reading `id`, or applying `segment` to it, could give another answer after the queue.
     pub(super) fn affects(&self, document: &Document, id: Id, segment: Option<&Segment>) -> bool {
         let element = &document[id];
-        let borrows = |&id: &Id| {
-            document.is_merge(id)
-                || document[id]
-                    .key
-                    .is_some_and(|key| document.referent(key) != key)
-        };
-        if self.sealed.contains(&id)
-            || (self.reaches_aliases
-                && (document.referent(id) != id || element.children().iter().any(borrows)))
-        {
+        if self.sealed.contains(&id) || (self.reaches_aliases && document.borrows(id)) {
             return true;
         }
         let Some(segment) = segment.filter(|_| self.plan.added.contains_key(&id)) else {

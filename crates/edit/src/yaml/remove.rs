@@ -59,6 +59,84 @@ pub(super) fn remove(
     ranges
 }
 
+/// Whether the entries for which `goes` holds leave the same bytes in whatever order they go.
+pub(super) fn is_regular(document: &Document, collection: Id, goes: impl Fn(Id) -> bool) -> bool {
+    let (text, element) = (document.text.as_str(), &document[collection]);
+    let children = element.children();
+    let gap = |pair: &[Id]| &text[document[pair[0]].end..document[pair[1]].entry];
+    let (first, last) = (children[0], children[children.len() - 1]);
+    let before = &text[element.lead.unwrap_or(element.content)..document[first].entry];
+    let after = &text[document[last].end..text.line_end(element.end)];
+    let is_bare = || !before.contains('#') && !after.contains('#');
+
+    if element.form() == Some(Form::Block) {
+        let leading = children.iter().take_while(|&&child| goes(child)).count();
+        let is_tight = |pair: &[Id]| {
+            let next = text.next_line(document[pair[0]].end);
+            !gap(pair).contains('#') && next == text.line_start(document[pair[1]].entry)
+        };
+        return match children.get(..=leading) {
+            None => is_bare() && children.windows(2).all(is_tight),
+            Some(_) if text.opens_line(document[first].entry) => true,
+            Some(moving_up) => moving_up.windows(2).all(is_tight),
+        };
+    }
+    let inside_end = &text[document[last].end..element.end];
+    let separator = children.get(..2).map_or("", gap);
+    let (opens, closes) = (
+        text.opens_line(document[first].entry),
+        inside_end.contains(BREAKS),
+    );
+    let is_even = match separator.matches('\n').count() {
+        0 => !opens && !closes && !separator.contains(BREAKS),
+        1 => opens && closes,
+        _ => false,
+    };
+    is_even
+        && separator.starts_with(',')
+        && !separator.contains('#')
+        && !inside_end.contains('#')
+        && children.windows(2).all(|pair| gap(pair) == separator)
+        && (!before.contains('#') || !children.iter().all(|&child| goes(child)))
+}
+
+/// What stands around some entries that go, as far as it lets one removal change another.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Surroundings {
+    block_scalar: bool,
+    /// Lines that a block scalar would take for its own, or an end without the break that it needs.
+    loose_end: bool,
+    mixed_breaks: bool,
+}
+
+impl Surroundings {
+    pub(super) fn with(mut self, document: &Document, id: Id) -> Self {
+        let (text, element) = (document.text.as_str(), &document[id]);
+        if document.in_flow(id) {
+            return self;
+        }
+        let previous = element.key.unwrap_or(id).saturating_sub(1);
+        for neighbour in [previous, document.last_leaf(id)] {
+            if let Some(block) = document[neighbour].block_scalar() {
+                self.block_scalar = true;
+                self.loose_end |= block.keeps_blank_lines;
+            }
+        }
+        let end = text.line_end(element.end);
+        let least_indent = text.column(element.entry) + 1;
+        self.loose_end |=
+            end == text.len() || past_swallowed_lines(text, end, least_indent, false) > end;
+        self.mixed_breaks |= end < text.len()
+            && text.line_start(element.entry) > 0
+            && text.break_at(end) != text.break_at(text.previous_line_end(element.entry));
+        self
+    }
+
+    pub(super) fn make_order_matter(self) -> bool {
+        self.mixed_breaks || (self.block_scalar && self.loose_end)
+    }
+}
+
 struct Removal<'a> {
     document: &'a Document,
     text: &'a str,

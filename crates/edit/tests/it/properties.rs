@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::Value as Json;
 use towpath_edit::yaml::Editor;
-use towpath_edit::{Missing, Path, Value};
+use towpath_edit::{Change, Missing, Node, Path, Value};
 
 use crate::generate::{data, entries, file, key, string};
 use crate::support::{edit, json, undo, value};
@@ -159,6 +159,36 @@ proptest! {
         prop_assert_eq!(together.text(), in_order.text());
         prop_assert_eq!(undo(together.text(), &batched), text);
         prop_assert!(batched.iter().map(|change| (&change.path, &change.new)).eq(changes.iter().map(|change| (&change.path, &change.new))));
+    }
+
+    /// Each step names a place in the data as it is by then, or the one beside the last, or a key at
+    /// any depth.
+    #[test]
+    fn delete_all_equals_deleting_in_order(
+        (text, _) in file(),
+        steps in prop::collection::vec((any::<Index>(), 0..8, "[a-e]"), 2..10),
+    ) {
+        let mut in_order = Editor::new(&text)?;
+        let (mut paths, mut changes, mut last) = (Vec::new(), Vec::new(), 0_usize);
+        for (place, kind, key) in steps {
+            let places = places(&in_order.get(0, &Path::root())?[0].to_json());
+            let Some(count) = places.len().checked_sub(1).filter(|&count| count > 0) else { break };
+            last = match kind {
+                0 | 1 => last.saturating_sub(1).min(count - 1),
+                2 | 3 => last.min(count - 1),
+                _ => place.index(count),
+            };
+            let path = if kind == 4 { Path::parse(&format!("**.{key}"))? } else { places[last + 1].0.clone() };
+            changes.extend(in_order.delete(0, &path, Missing::Skip)?);
+            paths.push(path);
+        }
+
+        let mut together = Editor::new(&text)?;
+        let batched = together.delete_all(0, &paths, Missing::Skip)?;
+        prop_assert_eq!(together.text(), in_order.text(), "{:?}", paths.iter().map(Path::to_string).collect::<Vec<_>>());
+        prop_assert_eq!(undo(together.text(), &batched), text);
+        let summary = |change: &Change| (change.path.clone(), change.old.as_ref().map(Node::to_json));
+        prop_assert!(batched.iter().map(summary).eq(changes.iter().map(summary)));
     }
 
     #[test]
