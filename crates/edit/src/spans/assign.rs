@@ -100,9 +100,12 @@ impl Planner<'_> {
     }
 }
 
+/// Positions in the old list, and those in the new one that correspond to them.
+type Stretch = (Range<usize>, Range<usize>);
+
 /// Splits two lists into stretches that correspond, so that an added or removed item does not shift
 /// the others away from their comments.
-fn align(old: &[u64], new: &[u64]) -> Vec<(Range<usize>, Range<usize>)> {
+fn align(old: &[u64], new: &[u64]) -> Vec<Stretch> {
     let equal = |(old, new): &(&u64, &u64)| old == new;
     let start = old.iter().zip(new).take_while(equal).count();
     let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
@@ -110,7 +113,9 @@ fn align(old: &[u64], new: &[u64]) -> Vec<(Range<usize>, Range<usize>)> {
     let (old_end, new_end) = (old.len() - end, new.len() - end);
 
     let mut stretches = vec![(0..start, 0..start)];
-    if (old_end - start).saturating_mul(new_end - start) > MAX_COMPARISONS {
+    if let Some(grown) = align_grown(&old[..old_end], &new[..new_end], start) {
+        stretches.extend(grown);
+    } else if (old_end - start).saturating_mul(new_end - start) > MAX_COMPARISONS {
         stretches.push((start..old_end, start..new_end));
     } else {
         let (mut old_at, mut new_at) = (start, start);
@@ -126,6 +131,17 @@ fn align(old: &[u64], new: &[u64]) -> Vec<(Range<usize>, Range<usize>)> {
     }
     stretches.push((old_end..old.len(), new_end..new.len()));
     stretches
+}
+
+/// Aligns the items from `start` on in linear time, if `new` holds all of `old` in order.
+fn align_grown(old: &[u64], new: &[u64], start: usize) -> Option<Vec<Stretch>> {
+    let (mut stretches, mut next) = (Vec::new(), start);
+    for (at, item) in new.iter().enumerate().skip(start) {
+        let end = next + usize::from(old.get(next) == Some(item));
+        stretches.push((next..end, at..at + 1));
+        next = end;
+    }
+    (next == old.len()).then_some(stretches)
 }
 
 /// Equal for equal values, whatever the order of their keys. A collision costs only a longer edit.

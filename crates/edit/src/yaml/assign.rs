@@ -172,7 +172,8 @@ impl Planner<'_> {
     }
 
     /// Equal items at the end are paired first, so that one added or removed item does not shift
-    /// the others away from their comments. The rest pair by position.
+    /// the others away from their comments. If items are only added, the old ones all stay as they
+    /// are. Otherwise the rest pair by position.
     fn pair_items<'v>(&self, old: &[Id], new: &'v [Value]) -> Pairing<'v> {
         let equal = |&(&old, new): &(&Id, &Value)| self.holds(old, new);
         let prefix = old.iter().zip(new).take_while(equal).count();
@@ -184,6 +185,10 @@ impl Planner<'_> {
             .count();
         let (old, old_end) = old.split_at(old.len() - suffix);
         let (new, new_end) = new.split_at(new.len() - suffix);
+        if let Some(mut pairing) = self.pair_grown(old, new, prefix) {
+            pairing.kept.extend(old_end.iter().copied().zip(new_end));
+            return pairing;
+        }
         let paired = old.len().min(new.len());
 
         let mut pairing = Pairing {
@@ -207,5 +212,26 @@ impl Planner<'_> {
                 .insert(old.last().copied(), additions.collect());
         }
         pairing
+    }
+
+    /// `None` unless `new` holds all of `old` in order. Their first `prefix` items are equal.
+    fn pair_grown<'v>(&self, old: &[Id], new: &'v [Value], prefix: usize) -> Option<Pairing<'v>> {
+        let (mut pairing, mut next) = (Pairing::default(), prefix);
+        for item in &new[prefix..] {
+            match old.get(next) {
+                Some(&child) if self.holds(child, item) => {
+                    pairing.kept.push((child, item));
+                    next += 1;
+                }
+                _ => {
+                    let after = old[..next].last().copied();
+                    pairing.added.entry(after).or_default().push(Addition {
+                        key: None,
+                        value: item.clone(),
+                    });
+                }
+            }
+        }
+        (next == old.len()).then_some(pairing)
     }
 }

@@ -1,7 +1,7 @@
 //! Makes edits in as few batches as the editor allows.
 //!
 //! No path names the place between two items. But the editor sets a list by changing only what
-//! differs, so a run of items is inserted by setting the list to itself with that run added.
+//! differs, so items are inserted by setting the list to itself with them added.
 
 use towpath_edit::{Change, Editor, Missing, Path, Value};
 
@@ -30,10 +30,7 @@ pub(super) fn apply(
             editor.set(document, &end, &Value::Null, Missing::Create)?;
             return Err(Cause::SharedList(growth.list.clone()).into());
         }
-        let rounds = level.iter().map(|growth| growth.inserted.len()).max();
-        for round in 0..rounds.unwrap_or(0) {
-            changes.extend(insert(editor, document, level, round)?);
-        }
+        changes.extend(insert(editor, document, level)?);
         let mut appends = Vec::new();
         for growth in level {
             let end = end_of(&growth.list)?;
@@ -44,34 +41,21 @@ pub(super) fn apply(
     Ok(changes)
 }
 
-/// Inserts one run into each list that has one left, and reports a change for each new item.
-fn insert(
-    editor: &mut Editor,
-    document: usize,
-    level: &[Growth],
-    round: usize,
-) -> Result<Vec<Change>, Error> {
-    let (mut lists, mut runs) = (Vec::new(), Vec::new());
-    for growth in level {
-        let Some((start, run)) = growth.inserted.get(round) else {
-            continue;
-        };
-        let run: Vec<_> = run.iter().map(as_new).collect();
-        let mut list = Value::from(&value_at(editor, document, &growth.list)?);
-        match &mut list {
-            Value::List(items) if *start <= items.len() => {
-                items.splice(start..start, run.iter().cloned());
-            }
-            _ => return Err(Cause::SharedList(growth.list.clone()).into()),
-        }
-        lists.push((growth.list.clone(), list));
-        runs.push((*start, run));
+/// Inserts all runs into their lists, and reports a change for each new item. The first of a list
+/// carries the splices of all.
+fn insert(editor: &mut Editor, document: usize, level: &[Growth]) -> Result<Vec<Change>, Error> {
+    let growths = level.iter().filter(|growth| !growth.inserted.is_empty());
+    let mut lists = Vec::new();
+    for growth in growths.clone() {
+        let old = Value::from(&value_at(editor, document, &growth.list)?);
+        let new = grown(old, growth).ok_or_else(|| Cause::SharedList(growth.list.clone()))?;
+        lists.push((growth.list.clone(), new));
     }
 
     let made = editor.set_all(document, &lists, Missing::Refuse)?;
     let mut changes = Vec::new();
-    for (mut whole, (start, run)) in made.into_iter().zip(runs) {
-        changes.extend((start..).zip(run).map(|(index, item)| Change {
+    for (mut whole, growth) in made.into_iter().zip(growths) {
+        changes.extend(new_items(growth).map(|(index, item)| Change {
             path: whole.path.clone().index(index),
             old: None,
             new: Some(item),
@@ -79,6 +63,27 @@ fn insert(
         }));
     }
     Ok(changes)
+}
+
+/// `None` if `list` is no longer one that the new items fit into.
+fn grown(list: Value, growth: &Growth) -> Option<Value> {
+    let Value::List(old) = list else {
+        return None;
+    };
+    let (mut old, mut items) = (old.into_iter(), Vec::new());
+    for (index, item) in new_items(growth) {
+        while items.len() < index {
+            items.push(old.next()?);
+        }
+        items.push(item);
+    }
+    items.extend(old);
+    Some(Value::List(items))
+}
+
+/// The items that go before an old one, each with the index that it will have.
+fn new_items(growth: &Growth) -> impl Iterator<Item = (usize, Value)> {
+    (growth.inserted.iter()).flat_map(|(start, run)| (*start..).zip(run.iter().map(as_new)))
 }
 
 /// Gives computed values their own type. Inside a whole list, they would take that of the item

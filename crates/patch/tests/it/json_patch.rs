@@ -175,3 +175,33 @@ fn copies_cannot_nest_without_end() {
     let operations = "{op: copy, from: '', path: /a},".repeat(300);
     assert_says(&patched("a: 1", &operations).unwrap_err(), "limit of 256");
 }
+
+/// The splices all belong to one change, so they were made by one edit.
+#[test]
+fn insertions_all_over_a_list_are_one_edit_and_leave_comments_in_place() {
+    const COUNT: usize = 1500;
+    let add = |n| format!("{{op: add, path: /l/{}, value: new{n}}}", 2 * n);
+    let operations: Vec<_> = (0..COUNT).map(|n| value(&add(n))).collect();
+    for (format, open, old, new, close) in [
+        (Format::Yaml, "l:\n", "- oldN # N\n", "- newN\n", ""),
+        (
+            Format::Toml,
+            "l = [\n",
+            "  \"oldN\", # N\n",
+            "  \"newN\",\n",
+            "]\n",
+        ),
+    ] {
+        let file = |item: &str| {
+            let items = (0..COUNT).map(|n| item.replace('N', &n.to_string()));
+            format!("{open}{}{close}", items.collect::<String>())
+        };
+        let (after, changes) = edit(format, &file(old), |editor, document| {
+            json_patch(editor, document, &operations)
+        })
+        .unwrap();
+        assert_eq!(after, file(&format!("{new}{old}")));
+        assert_eq!(changes.len(), COUNT);
+        assert!(changes[1..].iter().all(|change| change.splices.is_empty()));
+    }
+}
