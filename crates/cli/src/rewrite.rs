@@ -172,6 +172,7 @@ impl<'a> Rewrite<'a> {
                 input
                     .write(text)
                     .map_err(|error| Error::failed(format!("cannot write {input}: {error}")))?;
+                ui.note(format!("Changed {input}"));
             }
         }
         ui.result(&self.results, || {

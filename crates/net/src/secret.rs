@@ -127,6 +127,7 @@ fn spellings(value: &str) -> BTreeSet<String> {
         let json = serde_json::Value::from(value).to_string();
         spellings.extend([
             value.to_owned(),
+            value.replace('\'', "''"),
             json[1..json.len() - 1].to_owned(),
             percent.replace("%20", "+"),
             percent,

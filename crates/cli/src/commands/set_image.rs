@@ -29,6 +29,21 @@ pub(super) fn run(ui: &Ui, arguments: SetImage) -> Ended {
             ImageReference::parse(&image),
         ),
     };
+    let is_version = |text: &str| {
+        text.trim_start_matches('v')
+            .split(['.', '-'])
+            .next()
+            .is_some_and(|first| first.parse::<u64>().is_ok())
+    };
+    if reference.tag.is_none()
+        && !reference.repository.contains('/')
+        && is_version(reference.repository)
+    {
+        return Err(Error::invalid(format!(
+            "`{0}` would be the image's new name; for a tag, write {name}:{0}",
+            reference.repository
+        )));
+    }
     let image = Image {
         name: name.to_owned(),
         new_name: Some(reference.repository)

@@ -106,6 +106,8 @@ fn an_archive_that_is_unsafe_damaged_or_too_large_changes_nothing() {
         .set_len(2000)
         .unwrap();
     untar(&user, "").exits(1).says("is not a whole tar archive");
+    user.write("work/a.tar", "");
+    untar(&user, "").exits(1).says("holds nothing to unpack");
     fs::File::create(user.path("work/hole"))
         .unwrap()
         .set_len((1 << 30) + 1)

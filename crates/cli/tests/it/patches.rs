@@ -32,7 +32,7 @@ fn one_patch_sets_a_value_in_every_format() {
     let user = with_files(&files);
     let said = message(patch(
         &user,
-        "files: [.], exclude: [secret], set: {'${{ \"app\" }}.tag': '${{ \"1.10\" }}'}",
+        "files: [.], exclude: [/secret], set: {'${{ \"app\" }}.tag': '${{ \"1.10\" }}'}",
     ));
     assert!(
         said.starts_with("Updated 5 files\n\n- a.yaml: app.tag: 1.9 -> 1.10\n"),
@@ -390,4 +390,77 @@ fn an_image_takes_the_freights_tag_in_workloads_and_at_field_specs() {
         repo.read("main", "all.yaml"),
         text.replace("IMAGE", "registry.example/app:v2")
     );
+}
+
+#[test]
+fn results_that_nobody_can_have_meant_are_refused() {
+    let files = [
+        ("a.yaml", "mode: 0644\nref: !Ref other\n"),
+        ("a.tf", "a = var.x\nsource = \"${local.base}?ref=v1\"\n"),
+        ("a.env", "A=\"${HOME}/x\"\n"),
+        ("b.json", "{}"),
+        (
+            "k/kustomization.yaml",
+            "images: [{name: app, newTag: v2}]\n",
+        ),
+        (
+            "k/pod.yaml",
+            "apiVersion: v1\nkind: Pod\nspec: {containers: [image: app]}\n",
+        ),
+    ];
+    let user = with_files(&files);
+    let copy = |source, key| {
+        format!("sourceFiles: [{source}], destinationFiles: [b.json], create: true, keys: [{key}]")
+    };
+    for (fields, expected) in [
+        (
+            "files: [a.yaml], merge: 'a: 2'".to_owned(),
+            "`merge` must be a map",
+        ),
+        (
+            "files: [a.yaml], jq: .typo".to_owned(),
+            "replace the whole document",
+        ),
+        (
+            "files: [a.tf], jq: '.b = .a'".to_owned(),
+            "only looks like an expression",
+        ),
+        (
+            "files: [a.tf], set: {source: '${local.base}?ref=v2'}".to_owned(),
+            "`replace` edits expressions",
+        ),
+        (
+            "files: [k], image: {name: app, newName: mirror/app}".to_owned(),
+            "rename it in the kustomization alone",
+        ),
+        (
+            "sourceFiles: [k], destinationFiles: [''], mirror: true".to_owned(),
+            "name is empty",
+        ),
+        (copy("a.yaml", "mode"), "a leading zero"),
+        (copy("a.yaml", "ref"), "a YAML tag"),
+        (copy("a.tf", "a"), "an HCL expression"),
+        (copy("a.env", "A"), "a reference to a variable"),
+    ] {
+        patch(&user, &fields).exits(1).says(expected);
+    }
+    assert!(
+        files
+            .iter()
+            .all(|(name, text)| user.read(&format!("work/{name}")) == *text)
+    );
+}
+
+#[test]
+fn a_word_that_may_be_a_boolean_follows_its_destination() {
+    let user = with_files(&[
+        ("a.yaml", "country: NO\ndebug: on\n"),
+        ("b.yaml", "country: SE\ndebug: false\n"),
+    ]);
+    patch(
+        &user,
+        "sourceFiles: [a.yaml], destinationFiles: [b.yaml], keys: [country, debug]",
+    )
+    .exits(0);
+    assert_eq!(user.read("work/b.yaml"), "country: \"NO\"\ndebug: true\n");
 }

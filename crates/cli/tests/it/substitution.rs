@@ -137,3 +137,30 @@ fn subst_takes_the_revision_from_its_checkout_when_the_environment_has_none() {
         "01234567 0123456 none none none"
     );
 }
+
+#[test]
+fn a_secret_stays_masked_however_it_is_quoted_or_cut() {
+    let repo = Repo::new();
+    repo.commit(
+        "start",
+        &[("a.yaml", "a: '${QUOTED}'\nb: ${TOKEN^^}\nc: ${TOKEN:2}\n")],
+    );
+    let step = "- {uses: substitute, config: {path: src/a.yaml, outPath: src/out/, substituteFrom: [{kind: Secret, name: keys}]}}\n";
+    let keys = secret(
+        "keys",
+        "generic",
+        &json!({"QUOTED": "it's-planted", "TOKEN": "a-planted-token"}),
+    );
+    let user = User::with(&[
+        &releases("app", &["v1"]),
+        &keys,
+        &stage(
+            "dev",
+            "direct: true",
+            &(clone(&repo.url()) + step + COMMIT + PUSH),
+        ),
+    ]);
+    user.ok("plan dev")
+        .prints("b/out/a.yaml")
+        .prints("+a: '***'\n+b: ***\n+c: ***\n");
+}

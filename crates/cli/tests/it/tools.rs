@@ -192,3 +192,11 @@ fn a_selector_sees_through_spelling_and_errors_count_lines_from_the_top() {
         .exits(1)
         .says("a.yaml:7:1");
 }
+
+#[test]
+fn a_tag_given_as_a_new_name_is_refused() {
+    User::new()
+        .pipe(WORKLOAD, &["set-image", "app=1.10"])
+        .exits(2)
+        .says("for a tag, write app:1.10");
+}

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use towpath_edit::Change;
+
 use super::Fault;
 
 #[derive(Default)]
@@ -11,6 +13,8 @@ pub struct Matches {
     unselected: Option<Fault>,
     /// By operation: its first miss, until it matches.
     operations: BTreeMap<usize, Result<(), Fault>>,
+    renames_in_kustomization: bool,
+    renames_elsewhere: bool,
 }
 
 impl Matches {
@@ -39,6 +43,16 @@ impl Matches {
         Ok(())
     }
 
+    pub(super) fn note_renames(&mut self, changes: &[Change]) {
+        for path in changes.iter().map(|change| change.path.to_string()) {
+            let is_override = ["images[", "images.", "spec.images[", "spec.images."]
+                .iter()
+                .any(|start| path.starts_with(start));
+            self.renames_in_kustomization |= is_override;
+            self.renames_elsewhere |= !is_override;
+        }
+    }
+
     /// Adds these, which are of `file`, to those of earlier files: a match in any file counts.
     pub fn add_to(self, earlier: &mut Option<Self>, file: impl fmt::Display) {
         let mut all = earlier
@@ -46,8 +60,10 @@ impl Matches {
             .filter(|all| all.unselected.is_none() || self.unselected.is_some())
             .unwrap_or(Self {
                 unselected: self.unselected,
-                operations: BTreeMap::new(),
+                ..Self::default()
             });
+        all.renames_in_kustomization |= self.renames_in_kustomization;
+        all.renames_elsewhere |= self.renames_elsewhere;
         for (operation, result) in self.operations {
             let known = all
                 .operations
@@ -62,6 +78,11 @@ impl Matches {
 
     /// Fails with the first operation that has matched nothing.
     pub fn require(&self) -> Result<(), Fault> {
+        if self.renames_in_kustomization && self.renames_elsewhere {
+            return Err(Fault::new(
+                "a kustomization sets this image by its old name, and would no longer find the renamed workloads; rename it in the kustomization alone",
+            ));
+        }
         let miss = self.unselected.as_ref().or_else(|| {
             self.operations
                 .values()

@@ -1,6 +1,7 @@
 //! A whole patch applied to one file's text: the core of the `patch` step and the commands.
 
 mod fault;
+mod guards;
 mod matches;
 mod replacement;
 
@@ -129,6 +130,7 @@ impl Edits {
         {
             return Ok(());
         }
+        let (format, first) = (editor.format(), edited.changes.len());
         let missing = if self.create {
             Missing::Create
         } else {
@@ -147,10 +149,13 @@ impl Edits {
             )
         })?;
 
+        guards::keep_expressions(format, &edited.changes[first..], guards::Made::ByHand)?;
+
+        let first = edited.changes.len();
         if let Some(patch) = &self.merge {
             edited
                 .changes
-                .extend(crate::merge(editor, document, patch)?);
+                .extend(crate::merge(editor, document, guards::merge_patch(patch)?)?);
         }
         if !self.json_patch.is_empty() {
             edited
@@ -160,36 +165,44 @@ impl Edits {
         if let Some(filter) = &self.jq {
             edited.changes.extend(filter.apply(editor, document)?);
         }
-        if let Some(image) = &self.image {
-            let edit = crate::set_image(editor, document, image)?;
-            let found = |is_found: bool, what: &dyn Fn() -> String| {
-                if is_found {
-                    Ok(())
-                } else {
-                    Err(Fault::missing(what()))
-                }
-            };
-            for (number, is_found) in (1..).zip(edit.paths_found) {
-                edited.matches.note(
-                    images_from + number,
-                    found(is_found, &|| {
-                        format!("nothing matches the image's path number {number}")
-                    }),
-                )?;
-            }
-            let unused = || {
-                format!(
-                    "nothing uses the image {}; outside a workload it needs a path, or `anywhere`",
-                    image.name
-                )
-            };
-            edited
-                .matches
-                .note(images_from, found(edit.matches > 0, &unused))?;
-            edited.changes.extend(edit.changes);
-        }
-        Ok(())
+        guards::keep_expressions(format, &edited.changes[first..], guards::Made::FromTheFile)?;
+        guards::keep_document(&edited.changes[first..])?;
+
+        self.image
+            .iter()
+            .try_for_each(|image| set_image(editor, document, image, images_from, edited))
     }
+}
+
+/// The image is the operation `number`, and its extra paths are those that follow.
+fn set_image(
+    editor: &mut Editor,
+    document: usize,
+    image: &Image,
+    number: usize,
+    edited: &mut Edited,
+) -> Result<(), Fault> {
+    let edit = crate::set_image(editor, document, image)?;
+    let unused = || {
+        Fault::missing(format!(
+            "nothing uses the image {} in a workload, a kustomization or the other places given",
+            image.name
+        ))
+    };
+    for ((number, path), is_found) in (number + 1..).zip(&image.paths).zip(edit.paths_found) {
+        let absent = || Fault::missing(format!("nothing matches the image's path `{path}`"));
+        edited
+            .matches
+            .note(number, is_found.then_some(()).ok_or_else(absent))?;
+    }
+    edited
+        .matches
+        .note(number, (edit.matches > 0).then_some(()).ok_or_else(unused))?;
+    if image.new_name.is_some() {
+        edited.matches.note_renames(&edit.changes);
+    }
+    edited.changes.extend(edit.changes);
+    Ok(())
 }
 
 type Batch<'a> = dyn FnMut(Range<usize>) -> Result<Vec<Change>, towpath_edit::Error> + 'a;

@@ -7,7 +7,7 @@ use towpath_model::data::Data;
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 
-/// Reads values from a file, each as an output. In YAML, that is its first document.
+/// Reads values from a file, each as an output. Of several documents, it reads the first.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Parse {
     /// The file.

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -80,9 +80,23 @@ pub(super) fn run(config: Substitute, cx: &mut Context<'_>) -> Outcome {
         .transpose()?
         .unwrap_or(from.clone());
 
+    let is_file = leaves.iter().any(|(place, _)| *place == from);
+    let wants_folder = config
+        .out_path
+        .as_ref()
+        .is_some_and(|path| path.ends_with('/'))
+        || cx.workspace.get(&to)?.is_some_and(|node| node.is_dir());
+    let to = if is_file && wants_folder {
+        to.join(&from.relative_to(&from.parent()))
+    } else {
+        to
+    };
+    // An earlier run's results may lie among the input.
+    let is_output = |place: &Place| !from.is_within(&to) && place.is_within(&to);
+
     // Every file is tried, so that one error lists all that is unset.
     let (mut results, mut faults) = (Vec::new(), Vec::new());
-    for (place, node) in leaves {
+    for (place, node) in leaves.into_iter().filter(|(place, _)| !is_output(place)) {
         let destination = to.join(&place.relative_to(&from));
         let (text, mode) = match (&node, exclusions.cover(&place, &[&root, &from])) {
             (Node::File { mode, .. }, false) => match cx.workspace.read_text(&place) {
@@ -94,6 +108,8 @@ pub(super) fn run(config: Substitute, cx: &mut Context<'_>) -> Outcome {
             },
             _ => (None, 0),
         };
+        text.iter()
+            .for_each(|text| mask_derived_secrets(text, &variables));
         let filled = text.as_ref().map(|text| {
             towpath_subst::substitute(text, Format::of(&place.to_path()), &variables, unset)
         });
@@ -113,6 +129,30 @@ pub(super) fn run(config: Substitute, cx: &mut Context<'_>) -> Outcome {
         cx.workspace.put(&place, Some(node))?;
     }
     Ok(Done::default())
+}
+
+/// What an operator makes of a secret, as in `${TOKEN^^}`, is as secret as the whole.
+fn mask_derived_secrets(text: &str, variables: &Variables) {
+    let expand = |placeholder: &str| {
+        towpath_subst::substitute(placeholder, None, variables, Unset::Refuse).ok()
+    };
+    let placeholders = text
+        .split("${")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0));
+    for inner in placeholders.collect::<BTreeSet<_>>() {
+        let name = inner
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .next()
+            .unwrap_or_default();
+        if name != inner
+            && expand(&format!("${{{name}}}"))
+                .is_some_and(|value| towpath_net::redact(&value) != value)
+            && let Some(derived) = expand(&format!("${{{inner}}}"))
+        {
+            towpath_net::Secret::new(derived);
+        }
+    }
 }
 
 fn variables(config: &Substitute, cx: &Context<'_>) -> Result<Variables, Halt> {

@@ -6,7 +6,7 @@ use towpath_model::data::Data;
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 
-/// Changes values in a file, and no other byte. In YAML, that is its first document.
+/// Changes values in a file, and no other byte. Of several documents, it changes the first.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Update {
     /// The file.

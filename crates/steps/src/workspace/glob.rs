@@ -65,7 +65,7 @@ impl Exclusions {
         let mut patterns = Vec::new();
         for entry in entries
             .iter()
-            .map(|entry| entry.trim_start_matches("./").trim_end_matches('/'))
+            .map(|entry| entry.trim_start_matches("./").trim_matches('/'))
         {
             patterns.extend([
                 Pattern::Plain(entry.to_owned()),

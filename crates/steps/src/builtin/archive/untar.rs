@@ -38,6 +38,9 @@ pub(crate) fn run(config: Untar, cx: &mut Context<'_>) -> Outcome {
     };
     let root = Place::default();
     let unpacked = unpack(&content.read()?, &config)?.folder(&root)?;
+    if unpacked.entries()?.is_empty() {
+        return Err(Halt::inside(format!("{from} holds nothing to unpack")));
+    }
     if to == root {
         for (name, node) in unpacked.entries()?.iter() {
             cx.workspace.put(&root.child(name), Some(node.clone()))?;

@@ -145,6 +145,14 @@ impl Patch {
                 .map(|(name, _)| *name)
         };
 
+        let mut names = [&self.files, &self.source_files, &self.destination_files]
+            .into_iter()
+            .flatten();
+        if names.any(String::is_empty) {
+            return Err(Halt::failed(
+                "a file's name is empty; the whole tree is `.`",
+            ));
+        }
         let fault = match (self.files.is_empty(), self.source_files.is_empty()) {
             (true, true) | (false, false) => {
                 Some("give exactly one of `files` and `sourceFiles`".to_owned())

@@ -163,6 +163,11 @@ fn copy_keys(
         ..Edits::default()
     };
 
+    let origin = Source {
+        text: &text,
+        format,
+        target: format_of(to)?,
+    };
     let mut set = Vec::new();
     for key in &patch.keys {
         let path = Path::parse(key).map_err(Halt::failed)?;
@@ -170,10 +175,15 @@ fn copy_keys(
             Err(error) if error.is_missing() && patch.optional => continue,
             found => found.map_err(|error| Halt::in_file(from, error))?,
         };
-        let mut values: Vec<_> = found
+        let mut values = (found
             .iter()
-            .map(|node| value_of(node, format, &text))
-            .collect();
+            .map(|node| origin.value_of(node))
+            .collect::<Result<Vec<_>, _>>())
+        .map_err(|what| {
+            Halt::inside(format!(
+                "`{key}` in {from} holds {what}, which a copy of the value would change"
+            ))
+        })?;
         values.dedup();
         match <[Value; 1]>::try_from(values) {
             Ok([value]) => set.push((path, value)),
@@ -211,34 +221,81 @@ fn copy_keys(
     Ok(())
 }
 
-/// The value as the source's readers take it.
-fn value_of(node: &Parsed, format: Format, text: &str) -> Value {
-    match (&node.data, format) {
-        (Read::String(value), Format::Env | Format::Properties) => Data::untyped(value).to_edit(),
-        // To Kubernetes tools these are booleans, unless they are quoted.
-        (Read::String(word), Format::Yaml)
-            if text
-                .get(node.at..)
-                .is_some_and(|written| written.starts_with(word.as_str())) =>
-        {
-            match word.to_lowercase().as_str() {
-                "yes" | "on" => Value::Bool(true),
-                "no" | "off" => Value::Bool(false),
-                _ => node.into(),
+/// A file that values are copied from, and the format that they go to.
+struct Source<'a> {
+    text: &'a str,
+    format: Format,
+    target: Format,
+}
+
+impl Source<'_> {
+    /// The error says what in the value would mean something else after the copy.
+    fn value_of(&self, node: &Parsed) -> Result<Value, &'static str> {
+        let (before, written) = self.text.split_at_checked(node.at).unwrap_or_default();
+        let line_before = before.rsplit('\n').next().unwrap_or_default();
+        let is_tag = |word: &str| word.starts_with('!') && !word.starts_with("!!");
+        match (&node.data, self.format) {
+            (_, Format::Yaml)
+                if is_tag(written)
+                    || line_before
+                        .split_whitespace()
+                        .next_back()
+                        .is_some_and(is_tag) =>
+            {
+                Err("a YAML tag")
             }
+            (Read::String(value), Format::Hcl)
+                if value.starts_with("${") && !written.starts_with("\"$${") =>
+            {
+                Err("an HCL expression")
+            }
+            (Read::String(value), Format::Env)
+                if value.contains("${") && !written.starts_with('\'') =>
+            {
+                Err("a reference to a variable")
+            }
+            (Read::Number(digits), Format::Yaml)
+                if self.target != Format::Yaml && is_old_octal(digits) =>
+            {
+                Err("a number with a leading zero")
+            }
+            (Read::String(value), Format::Env | Format::Properties) => {
+                Ok(Data::untyped(value).to_edit())
+            }
+            (Read::String(word), Format::Yaml) if written.starts_with(word.as_str()) => {
+                Ok(plain_word(word))
+            }
+            (Read::List(items), _) => items
+                .iter()
+                .map(|item| self.value_of(item))
+                .collect::<Result<_, _>>()
+                .map(Value::List),
+            (Read::Map(entries), _) => (entries.iter())
+                .map(|entry| Ok((entry.key.clone(), self.value_of(&entry.value)?)))
+                .collect::<Result<_, _>>()
+                .map(Value::Map),
+            _ => Ok(node.into()),
         }
-        (Read::List(items), _) => Value::List(
-            items
-                .iter()
-                .map(|item| value_of(item, format, text))
-                .collect(),
-        ),
-        (Read::Map(entries), _) => Value::Map(
-            entries
-                .iter()
-                .map(|entry| (entry.key.clone(), value_of(&entry.value, format, text)))
-                .collect(),
-        ),
-        _ => node.into(),
+    }
+}
+
+/// Kubernetes tools read `0644` as octal, and YAML 1.2 as decimal.
+fn is_old_octal(digits: &str) -> bool {
+    digits.len() > 1
+        && digits.starts_with('0')
+        && digits.bytes().all(|digit| digit.is_ascii_digit())
+}
+
+/// `on` and `NO` are booleans to some readers and text to others, so the destination decides.
+fn plain_word(word: &str) -> Value {
+    let flag = match word.to_lowercase().as_str() {
+        "yes" | "on" => true,
+        "no" | "off" => false,
+        _ => return word.into(),
+    };
+    Value::Computed {
+        text: word.to_owned(),
+        typed: Box::new(Value::Bool(flag)),
+        own: Box::new(word.into()),
     }
 }
