@@ -37,6 +37,17 @@ impl Editor {
         Ok(Self { format, inner })
     }
 
+    /// As [`Self::new`], without a second copy of a large YAML bundle.
+    pub fn from_string(format: Format, text: String) -> Result<Self, Error> {
+        if format != Format::Yaml {
+            return Self::new(format, &text);
+        }
+        Ok(Self {
+            format,
+            inner: Inner::Yaml(Box::new(yaml::Editor::from_string(text)?)),
+        })
+    }
+
     pub fn format(&self) -> Format {
         self.format
     }

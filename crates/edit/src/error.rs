@@ -71,6 +71,8 @@ pub(crate) enum Cause {
     TooDeep,
     #[error("values are nested deeper than the limit of {limit} for {format}")]
     TooDeepFor { format: &'static str, limit: usize },
+    #[error("this object has more than the limit of {0} keys")]
+    TooManyKeys(usize),
     #[error("cannot write `{path}`: {reason}")]
     Unfit { path: Path, reason: String },
     #[error("aliases expand to more than the limit of {} million nodes", MAX_ALIASED_NODES / 1_000_000)]

@@ -22,8 +22,7 @@ const MAX_OBJECT_KEYS: usize = 10_000;
 
 pub(super) fn parse(text: &str, start: usize, document: &mut Document) -> Result<(), Error> {
     if let Some(object) = too_wide(text, MAX_OBJECT_KEYS) {
-        let reason = format!("this object has more than the limit of {MAX_OBJECT_KEYS} keys");
-        return Err(Cause::syntax("HCL", reason).at(start + object));
+        return Err(Cause::TooManyKeys(MAX_OBJECT_KEYS).at(start + object));
     }
     let body = hcl_edit::parser::parse_body(text).map_err(|error| {
         let cause = match error.message() {

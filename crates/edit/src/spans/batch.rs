@@ -91,9 +91,10 @@ impl<'a> Batch<'a> {
 
         let text = apply(&old.text, 0, cuts, &mut plan.changes).ok_or_else(unverified)?;
         let new = Document::parse(self.syntax, text).map_err(|error| match error.cause() {
-            limit @ (Cause::TooLarge | Cause::TooDeep | Cause::TooDeepFor { .. }) => {
-                limit.clone().into()
-            }
+            limit @ (Cause::TooLarge
+            | Cause::TooDeep
+            | Cause::TooDeepFor { .. }
+            | Cause::TooManyKeys(_)) => limit.clone().into(),
             _ => unverified(),
         })?;
         if !verify(old, &plan, &new) {

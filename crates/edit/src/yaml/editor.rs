@@ -1,6 +1,6 @@
 //! A YAML file that is being edited.
 //!
-//! The file is held as one string for each document, and only the document in use is held parsed.
+//! The file is held once, and only the document in use is held parsed.
 //! So an edit costs what its own document costs, however large the file is.
 
 use std::cell::{OnceCell, RefCell};
@@ -9,6 +9,7 @@ use super::batch::Batch;
 use super::document::Document;
 use super::layout::Layout;
 use super::parse::each_document;
+use super::pieces::Pieces;
 use crate::error::Cause;
 use crate::limits::MAX_BYTES;
 use crate::lines::Lines;
@@ -17,8 +18,7 @@ use crate::{Change, Error, Missing, Node, Path, Value};
 
 /// Changes the bytes of the values it is told to, and no others. An edit that fails changes nothing.
 pub struct Editor {
-    /// Never empty.
-    pieces: Vec<String>,
+    pieces: Pieces,
     length: usize,
     joined: OnceCell<String>,
     /// For the habits of which a document has no example itself.
@@ -40,21 +40,22 @@ struct Open {
 impl Editor {
     /// Fails unless the whole text is valid YAML within the limits.
     pub fn new(text: &str) -> Result<Self, Error> {
-        let (mut pieces, mut layout, mut first) = (Vec::new(), Layout::default(), None);
-        each_document(text, |_, document| {
+        Self::from_string(text.to_owned())
+    }
+
+    /// As [`Self::new`], without a second copy of a large text.
+    pub fn from_string(text: String) -> Result<Self, Error> {
+        let (mut ranges, mut layout, mut first) = (Vec::new(), Layout::default(), None);
+        each_document(&text, |start, document| {
             if !layout.is_complete() {
                 layout = layout.or(Layout::of(&document));
             }
-            if first.is_some() {
-                pieces.push(document.text);
-            } else {
-                pieces.push(document.text.clone());
-                first = Some(document);
-            }
+            ranges.push(start..start + document.text.len());
+            first.get_or_insert(document);
         })?;
         let document = first.unwrap_or_else(|| {
-            pieces.push(text.to_owned());
-            Document::blank(text)
+            ranges.push(0..text.len());
+            Document::blank(&text)
         });
         let open = RefCell::new(Open {
             index: 0,
@@ -64,8 +65,8 @@ impl Editor {
             layout: None,
         });
         Ok(Self {
-            pieces,
             length: text.len(),
+            pieces: Pieces::new(text, ranges),
             joined: OnceCell::new(),
             layout,
             open,
@@ -172,17 +173,16 @@ impl Editor {
     }
 
     pub fn text(&self) -> &str {
-        match self.pieces.as_slice() {
-            [only] => only,
-            pieces => self.joined.get_or_init(|| pieces.concat()),
-        }
+        self.pieces
+            .as_str()
+            .unwrap_or_else(|| self.joined.get_or_init(|| self.pieces.join()))
     }
 
     pub fn into_text(self) -> String {
         drop(self.open);
         self.joined
             .into_inner()
-            .unwrap_or_else(|| self.pieces.concat())
+            .unwrap_or_else(|| self.pieces.into_string())
     }
 
     fn edit(
@@ -202,16 +202,16 @@ impl Editor {
             edits(&mut batch)
                 .and_then(|()| batch.finish())
                 .map_err(|error| {
-                    error.located_in_part(&self.pieces[index], start, open.lines_before)
+                    error.located_in_part(&open.document.text, start, open.lines_before)
                 })?;
 
         if let Some(document) = edited {
-            let length = self.length - self.pieces[index].len() + document.text.len();
+            let length = self.length - open.document.text.len() + document.text.len();
             if length > MAX_BYTES {
                 return Err(Cause::TooLarge.into());
             }
-            self.open.get_mut().document = document;
-            self.pieces[index].clone_from(&self.open.get_mut().document.text);
+            self.pieces.set(index, document.text.clone());
+            open.document = document;
             self.length = length;
             self.joined.take();
         }
@@ -227,9 +227,12 @@ impl Editor {
             index,
             last: self.pieces.len() - 1,
         })?;
-        let between = &self.pieces[index.min(open.index)..index.max(open.index)];
-        let bytes: usize = between.iter().map(String::len).sum();
-        let lines: usize = between.iter().map(|piece| piece.count_breaks()).sum();
+        let between = || {
+            self.pieces
+                .among(index.min(open.index)..index.max(open.index))
+        };
+        let bytes: usize = between().map(str::len).sum();
+        let lines: usize = between().map(Lines::count_breaks).sum();
         let (start, lines_before) = if index > open.index {
             (open.start + bytes, open.lines_before + lines)
         } else {

@@ -14,6 +14,7 @@ mod insert;
 mod layout;
 mod meaning;
 mod parse;
+mod pieces;
 mod plan;
 mod queue;
 mod quote;

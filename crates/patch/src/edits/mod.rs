@@ -75,8 +75,7 @@ impl Edits {
             matches: Matches::default(),
         };
         if let Some(format) = format.filter(|_| self.needs_format()) {
-            // The editor has its own copy, and a large file should not be held twice.
-            let mut editor = Editor::new(format, &std::mem::take(&mut edited.text))?;
+            let mut editor = Editor::from_string(format, std::mem::take(&mut edited.text))?;
             match self.documents(&editor) {
                 Ok(documents) => documents
                     .into_iter()

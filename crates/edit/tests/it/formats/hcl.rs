@@ -81,6 +81,6 @@ fn limits_the_keys_of_an_object_but_not_of_a_block() {
     let keys: String = (0..10_001).map(|n| format!("k{n} = 1\n")).collect();
     assert_eq!(read(Hcl, &format!("b {{\n{keys}}}\n"))["b"]["k10000"], 1);
     check_errors(Hcl, &[
-        [&format!("a = 1\no = {{\n{keys}}}\n"), "a", "2", "2:5: invalid HCL: this object has more than the limit of 10000 keys"],
+        [&format!("a = 1\no = {{\n{keys}}}\n"), "a", "2", "2:5: this object has more than the limit of 10000 keys"],
     ]);
 }
