@@ -1,12 +1,14 @@
+mod manifests;
 mod tools;
 
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use towpath_engine::{Kind, Request};
+use towpath_engine::Request;
 use towpath_model::decide::Wanted;
 
+pub(crate) use manifests::{KindName, ManifestCommand};
 pub(crate) use tools::{Documents, EditCommand, Preview, SetImage, Subst, WhenUnset};
 
 /// Moves releases from dev to production by editing a GitOps repository
@@ -56,12 +58,8 @@ pub(crate) enum Command {
         /// A new or empty folder for its files [default: towpath-demo]
         dir: Option<PathBuf>,
     },
-    /// Check manifests, offline
-    Validate {
-        /// Refuse warnings too
-        #[arg(long)]
-        strict: bool,
-    },
+    #[command(flatten)]
+    Manifests(ManifestCommand),
     /// Check programs, repositories and credentials
     Doctor,
     /// Discover versions and create Freight
@@ -184,48 +182,6 @@ impl Target {
             },
             warehouse,
             skip_steps: skip.steps,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-#[value(rename_all = "lower")]
-pub(crate) enum KindName {
-    #[value(alias = "freights")]
-    Freight,
-    #[value(alias = "stages")]
-    Stage,
-    #[value(alias = "warehouses")]
-    Warehouse,
-    #[value(alias = "promotions")]
-    Promotion,
-    #[value(alias = "projects")]
-    Project,
-    #[value(alias = "projectconfigs")]
-    ProjectConfig,
-    #[value(aliases = ["promotiontasks", "task", "tasks"])]
-    PromotionTask,
-    #[value(alias = "clusterpromotiontasks")]
-    ClusterPromotionTask,
-    #[value(alias = "configmaps")]
-    ConfigMap,
-    #[value(alias = "secrets")]
-    Secret,
-}
-
-impl From<KindName> for Kind {
-    fn from(name: KindName) -> Self {
-        match name {
-            KindName::Freight => Self::Freight,
-            KindName::Stage => Self::Stage,
-            KindName::Warehouse => Self::Warehouse,
-            KindName::Promotion => Self::Promotion,
-            KindName::Project => Self::Project,
-            KindName::ProjectConfig => Self::ProjectConfig,
-            KindName::PromotionTask => Self::PromotionTask,
-            KindName::ClusterPromotionTask => Self::ClusterPromotionTask,
-            KindName::ConfigMap => Self::ConfigMap,
-            KindName::Secret => Self::Secret,
         }
     }
 }

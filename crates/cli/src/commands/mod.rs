@@ -5,6 +5,7 @@ mod doctor;
 mod edit;
 mod get;
 mod history;
+mod manifests;
 mod plan;
 mod promote;
 mod refresh;
@@ -13,7 +14,6 @@ mod set_image;
 mod status;
 mod steps;
 mod subst;
-mod validate;
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ pub(crate) fn run(Cli { command, global }: Cli) -> Exit {
 fn dispatch(command: Command, session: &Session) -> Ended {
     match command {
         Command::Demo { dir } => demo::run(session, dir),
-        Command::Validate { strict } => validate::run(session, strict),
+        Command::Manifests(command) => manifests::run(session, command),
         Command::Doctor => doctor::run(session),
         Command::Refresh { warehouse, explain } => {
             refresh::run(session, warehouse.as_deref(), explain)

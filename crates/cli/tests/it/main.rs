@@ -2,13 +2,10 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
-mod archives;
 mod commands;
 mod credentials;
 mod end_to_end;
 mod examples;
-mod file_steps;
-mod git_steps;
 mod git_warehouses;
 mod manifests;
 mod naming;
@@ -16,26 +13,28 @@ mod patches;
 mod plans;
 mod recovery;
 mod registry_warehouses;
-mod render_steps;
 mod runner;
 mod stages;
+mod steps;
 mod substitution;
 mod support;
-mod tools;
 
 #[test]
 fn every_file_here_is_a_module() {
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it")).unwrap() {
-        let name = entry
-            .unwrap()
-            .path()
-            .file_stem()
-            .unwrap()
-            .display()
-            .to_string();
-        assert!(
-            name == "main" || include_str!("main.rs").contains(&format!("mod {name};")),
-            "{name}"
-        );
+    fn check(folder: &std::path::Path, root: &str) {
+        let modules = std::fs::read_to_string(folder.join(root)).unwrap();
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_stem().unwrap().display();
+            let is_listed = path.ends_with(root) || modules.contains(&format!("mod {name};"));
+            assert!(is_listed, "{}", path.display());
+            if path.is_dir() {
+                check(&path, "mod.rs");
+            }
+        }
     }
+    check(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it").as_ref(),
+        "main.rs",
+    );
 }

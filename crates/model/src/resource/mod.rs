@@ -8,6 +8,7 @@ mod promotion;
 mod secret;
 mod selector;
 mod stage;
+mod stage_status;
 mod step;
 mod warehouse;
 
@@ -24,6 +25,7 @@ pub use promotion::*;
 pub use secret::*;
 pub use selector::*;
 pub use stage::*;
+pub use stage_status::*;
 pub use step::*;
 pub use warehouse::*;
 

@@ -1,15 +1,11 @@
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, Object, Origin, Parsed, Phase, Recipe, Step, Var, is_default};
+use super::{Declared, Origin, Parsed, Recipe, Step, Var, is_default};
 use crate::data::Data;
 
 pub type Stage = Declared<StageSpec>;
-/// The stored half of a Stage. It outlives the manifest, so an absent Stage is only dormant.
-pub type StageState = Object<(), StageStatus>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -90,55 +86,4 @@ pub enum SelectionPolicy {
     #[serde(alias = "")]
     NewestFreight,
     MatchUpstream,
-}
-
-/// Its maps are keyed by Warehouse, since a Stage holds one Freight from each.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct StageStatus {
-    pub current_freight: BTreeMap<String, CurrentFreight>,
-    /// Written before the Promotion is created and cleared after everything else has been
-    /// updated, so whoever next holds the claim can finish what a crash left.
-    #[serde(skip_serializing_if = "is_default")]
-    pub current_promotion: Option<PromotionReference>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub last_promotion: Option<FinishedPromotion>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub auto_promotion_holds: BTreeMap<String, PromotionReference>,
-    /// Failures that would only repeat, so that auto-promotion does not try them again.
-    #[serde(skip_serializing_if = "is_default")]
-    pub failures: BTreeMap<String, Failure>,
-    /// Promotions by others up to this time are accounted for.
-    #[serde(skip_serializing_if = "is_default")]
-    pub adopted_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CurrentFreight {
-    pub name: String,
-    pub since: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PromotionReference {
-    pub name: String,
-    pub freight: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FinishedPromotion {
-    pub name: String,
-    pub freight: String,
-    pub phase: Phase,
-    pub finished_at: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Failure {
-    pub promotion: String,
-    pub freight: String,
-    /// Of the steps that failed. Other steps deserve another try.
-    pub recipe_fingerprint: String,
 }

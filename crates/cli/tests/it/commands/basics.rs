@@ -168,7 +168,7 @@ fn wrong_usage_exits_with_two() {
 fn the_step_reference_is_current() {
     let stale = "docs/steps.md is stale; run `cargo xtask generate`";
     assert!(
-        User::new().ok("steps reference").stdout == include_str!("../../../../docs/steps.md"),
+        User::new().ok("steps reference").stdout == include_str!("../../../../../docs/steps.md"),
         "{stale}"
     );
 }
@@ -198,7 +198,7 @@ fn state_in_format_1_opens_whole() {
     fs::create_dir(user.path(".towpath")).unwrap();
     let database = rusqlite::Connection::open(user.path(".towpath/state.db")).unwrap();
     database
-        .execute_batch(include_str!("../cases/state-v1.sql"))
+        .execute_batch(include_str!("../../cases/state-v1.sql"))
         .unwrap();
     drop(database);
 

@@ -1,0 +1,4 @@
+//! The commands, their output and their exit codes.
+
+mod basics;
+mod tools;

@@ -1,0 +1,6 @@
+//! What each step does.
+
+mod archives;
+mod files;
+mod git;
+mod render;
