@@ -66,7 +66,7 @@ impl Gitea {
         drop((http_port, ssh_port));
         let server = Server::start(&web, directory, || {
             let health = client::request(Method::GET, &format!("http://{http}/api/healthz"));
-            health.send().is_ok_and(|reply| reply.status() == 200) && server::is_listening(ssh)
+            health.send().is_ok_and(|reply| reply.status() == 200) && server::is_answering(ssh)
         });
         Self {
             http,

@@ -39,7 +39,7 @@ impl Registry {
         let mut crane = tools::command("crane");
         crane.args(["registry", "serve", "--address", &address.to_string()]);
         let directory = TempDir::with_prefix("crane-").unwrap();
-        let server = Server::start(&crane, directory, || server::is_listening(address));
+        let server = Server::start(&crane, directory, || server::is_answering(address));
         Self {
             address,
             transport: Transport::Plain,
@@ -73,7 +73,7 @@ impl Registry {
 
         let mut registry = tools::command("docker-registry");
         registry.args(["serve", "config.yml"]);
-        let server = Server::start(&registry, directory, || server::is_listening(address));
+        let server = Server::start(&registry, directory, || server::is_answering(address));
         Self {
             address,
             transport,

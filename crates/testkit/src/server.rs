@@ -4,7 +4,7 @@
 //! left to a shell that waits for the end of a pipe which only this process holds open.
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
@@ -101,8 +101,18 @@ pub(crate) fn listen() -> (TcpListener, SocketAddr) {
     (listener, address)
 }
 
-pub(crate) fn is_listening(address: SocketAddr) -> bool {
-    TcpStream::connect(address).is_ok()
+/// Whether a server says anything at all, be it a reply, a complaint or a greeting.
+///
+/// That it takes a connection proves nothing: a child that another test has just forked may still
+/// hold the listener that reserved the port.
+pub(crate) fn is_answering(address: SocketAddr) -> bool {
+    let ask = || {
+        let mut stream = TcpStream::connect(address)?;
+        stream.set_read_timeout(Some(Duration::from_secs(1)))?;
+        stream.write_all(b"GET / HTTP/1.0\r\n\r\n")?;
+        stream.read_exact(&mut [0])
+    };
+    ask().is_ok()
 }
 
 /// A loopback port that refuses connections for as long as this value lives.
