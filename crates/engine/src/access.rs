@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use towpath_git::{Mirror, Remote};
 use towpath_model::decide::{self, CredentialKind};
 use towpath_model::{ImageSubscription, Project, Secret, url};
-use towpath_net::{Auth, GitHubApp};
+use towpath_net::{Auth, GitHubApp, Http, Url};
 use towpath_registry::Repository;
 use towpath_steps::Remotes;
 
@@ -14,6 +14,9 @@ use crate::Runtime;
 
 /// On a GitHub App's Secret: as JSON, the repositories that each project may use it for.
 const TOKEN_SCOPES: &str = "kargo.akuity.io/github-token-scopes";
+
+/// Where the ClusterConfig's own Secrets are kept.
+const SYSTEM_NAMESPACES: [&str; 2] = ["towpath-system-resources", "kargo-system-resources"];
 
 pub(crate) struct Access<'a> {
     runtime: &'a Runtime,
@@ -69,8 +72,25 @@ impl<'a> Access<'a> {
             .map_err(text)
     }
 
+    fn open_mirror(&self, url: &str, auth: Auth, insecure: bool) -> Result<Mirror, String> {
+        let remote = Remote {
+            url: url.to_owned(),
+            auth,
+            insecure,
+        };
+        self.runtime.mirrors.open(&remote).map_err(text)
+    }
+
     fn auth(&self, kind: CredentialKind, address: &str) -> Result<Auth, String> {
-        let secret = self.secret(kind, address);
+        self.auth_from(self.secret(kind, address), kind, address)
+    }
+
+    fn auth_from(
+        &self,
+        secret: Option<&'a Secret>,
+        kind: CredentialKind,
+        address: &str,
+    ) -> Result<Auth, String> {
         self.last_secret
             .set(secret.map(|secret| secret.metadata.name.as_str()));
         let Some(secret) = secret else {
@@ -148,15 +168,17 @@ impl<'a> Access<'a> {
 
 impl Remotes for Access<'_> {
     fn mirror(&self, url: &str, insecure: bool) -> Result<Mirror, String> {
-        let auth = self.auth(CredentialKind::Git, url)?;
-        self.runtime
-            .mirrors
-            .open(&Remote {
-                url: url.to_owned(),
-                auth,
-                insecure,
-            })
-            .map_err(text)
+        self.open_mirror(url, self.auth(CredentialKind::Git, url)?, insecure)
+    }
+
+    fn submodule(&self, url: &str, parent_url: &str, insecure: bool) -> Result<Mirror, String> {
+        let kind = CredentialKind::Git;
+        let borrowed = || {
+            self.secret(kind, parent_url)
+                .filter(|_| is_same_server(url, parent_url))
+        };
+        let secret = self.secret(kind, url).or_else(borrowed);
+        self.open_mirror(url, self.auth_from(secret, kind, url)?, insecure)
     }
 
     fn chart_versions(&self, url: &str, name: Option<&str>) -> Result<Vec<String>, String> {
@@ -175,6 +197,49 @@ impl Remotes for Access<'_> {
             .download_chart(url, name, version, auth, false)
             .map_err(text)
     }
+
+    fn registry(&self, url: &str, insecure: bool) -> Result<Repository, String> {
+        let registries = &self.runtime.registries;
+        let repository = if url.starts_with("oci://") {
+            registries.chart_repository(url, self.auth(CredentialKind::Helm, url)?, insecure)
+        } else {
+            registries.repository(url, self.auth(CredentialKind::Image, url)?, insecure)
+        };
+        repository.map_err(text)
+    }
+
+    fn http(&self) -> Result<&Http, String> {
+        Ok(&self.runtime.http)
+    }
+
+    fn signing_key(&self) -> Result<Option<towpath_net::Secret>, String> {
+        let manifests = &self.runtime.manifests;
+        let client = manifests.cluster_config.git_client.as_ref();
+        let Some(wanted) = client.and_then(|client| client.signing_key_secret.as_ref()) else {
+            return Ok(None);
+        };
+        let name = &wanted.name;
+        let secret = (SYSTEM_NAMESPACES.iter())
+            .filter_map(|namespace| Some(&manifests.projects.get(*namespace)?.resources))
+            .chain([&manifests.shared, &self.project.resources])
+            .find_map(|resources| resources.secrets.get(name))
+            .ok_or_else(|| {
+                format!(
+                    "these files define no Secret `{name}`, the ClusterConfig's signingKeySecret"
+                )
+            })?;
+        let key = secret.field("signingKey");
+        key.map(|key| Some(towpath_net::Secret::new(key)))
+            .ok_or_else(|| format!("the Secret `{name}` has no `signingKey`"))
+    }
+}
+
+fn is_same_server(one: &str, other: &str) -> bool {
+    let server = |address| {
+        let url = Url::parse(&url::git(address)).ok()?;
+        Some((url.scheme().to_owned(), url.host()?.to_owned(), url.port()))
+    };
+    server(one).is_some_and(|one| Some(one) == server(other))
 }
 
 /// For errors that are only ever shown.

@@ -9,6 +9,10 @@ use towpath_model::{Discovered, Freight, FreightSpec, FreightStatus, Labels, Met
 
 use crate::{Engine, Error};
 
+/// On Freight that a step has renamed: its alias before. A manifest that still gives that one is
+/// older news than the step.
+const FIRST_ALIAS: &str = "towpath.dev/first-alias";
+
 /// Freight as reports show it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FreightView {
@@ -95,7 +99,8 @@ impl Engine {
         for spec in &project.freight {
             match stored.get(&spec.fingerprint())? {
                 None => drop(self.create_freight(project, spec.clone(), spec.discovered_at)?),
-                Some(mut freight) if !spec.alias.is_empty() && freight.spec.alias != spec.alias => {
+                Some(mut freight) if is_new_alias(&spec.alias, &freight) => {
+                    freight.metadata.annotations.remove(FIRST_ALIAS);
                     freight.spec.alias.clone_from(&spec.alias);
                     stored.update_spec(&freight)?;
                 }
@@ -103,6 +108,24 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn rename_freight(
+        &self,
+        project: &str,
+        name: &str,
+        alias: &str,
+    ) -> Result<(), Error> {
+        loop {
+            let mut freight = self.freight(project, name)?;
+            let before = std::mem::replace(&mut freight.spec.alias, alias.to_owned());
+            let annotations = &mut freight.metadata.annotations;
+            annotations.entry(FIRST_ALIAS.to_owned()).or_insert(before);
+            match self.stored::<FreightStatus>(project).update_spec(&freight) {
+                Err(towpath_store::Error::Conflict { .. }) => {}
+                updated => return Ok(updated.map(drop)?),
+            }
+        }
     }
 
     /// With no `time`, it becomes its Warehouse's newest.
@@ -138,4 +161,9 @@ impl Engine {
             .filter_map(|freight| freight.spec.discovered_at);
         Ok(decide::after_all(times, snapshot.now))
     }
+}
+
+fn is_new_alias(declared: &str, stored: &Freight) -> bool {
+    let first = stored.metadata.annotations.get(FIRST_ALIAS);
+    !declared.is_empty() && first.unwrap_or(&stored.spec.alias) != declared
 }

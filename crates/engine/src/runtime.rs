@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use towpath_git::Mirrors;
 use towpath_model::decide;
 use towpath_model::{
-    Clock, Freight, Manifests, Meta, Project, PromotionSpec, PromotionStatus, Step,
+    Clock, Freight, Manifests, Meta, Metadata, Project, PromotionSpec, PromotionStatus,
+    StateChange, Step,
 };
 use towpath_net::Http;
 use towpath_registry::Registries;
@@ -203,6 +204,18 @@ struct NoState;
 impl State for NoState {
     fn freight(&self, _: &str) -> Result<Option<Freight>, String> {
         Ok(None)
+    }
+
+    fn freight_called(&self, _: &str) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
+    fn stage_metadata(&self, _: &str) -> Result<Option<Metadata>, String> {
+        Ok(None)
+    }
+
+    fn apply(&self, change: &StateChange) -> Result<(), String> {
+        Err(format!("only a promotion can {change}"))
     }
 
     fn accounts_for(&self, _: &str, _: Timestamp) -> Result<bool, String> {

@@ -60,6 +60,16 @@ impl Registries {
         self.open(Content::Images, url, auth, insecure)
     }
 
+    /// As [`Self::repository`], but [`Auth::Ambient`] means Helm's logins.
+    pub fn chart_repository(
+        &self,
+        url: &str,
+        auth: Auth,
+        insecure: bool,
+    ) -> Result<Repository, Error> {
+        self.open(Content::Charts, url, auth, insecure)
+    }
+
     pub(crate) fn open(
         &self,
         content: Content,

@@ -7,8 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use towpath_git::Mirror;
 use towpath_model::{
-    Clock, Freight, Meta, PromotionSpec, PromotionStatus, Resources, Secret, Step, StepRecord,
+    Clock, Freight, Meta, Metadata, PromotionSpec, PromotionStatus, Resources, Secret, StateChange,
+    Step, StepRecord,
 };
+use towpath_net::Http;
+use towpath_registry::Repository;
 
 /// The commit trailers that tie a commit to its promotion.
 pub mod trailer {
@@ -48,9 +51,15 @@ pub enum Writes {
     Describe,
 }
 
-/// Repositories, reached with the project's credentials.
+/// Repositories and servers, reached with the project's credentials.
 pub trait Remotes {
     fn mirror(&self, url: &str, insecure: bool) -> Result<Mirror, String>;
+
+    /// A submodule may borrow the credential of the repository that holds it.
+    fn submodule(&self, url: &str, _parent_url: &str, insecure: bool) -> Result<Mirror, String> {
+        self.mirror(url, insecure)
+    }
+
     fn chart_versions(&self, url: &str, name: Option<&str>) -> Result<Vec<String>, String>;
     fn download_chart(
         &self,
@@ -58,10 +67,27 @@ pub trait Remotes {
         name: Option<&str>,
         version: &str,
     ) -> Result<Vec<u8>, String>;
+
+    /// An address that starts with `oci://` takes a chart's credentials, and any other an image's.
+    fn registry(&self, url: &str, insecure: bool) -> Result<Repository, String>;
+
+    fn http(&self) -> Result<&Http, String>;
+
+    /// The OpenPGP private key of [`Job::committer`], if it has one.
+    fn signing_key(&self) -> Result<Option<towpath_net::Secret>, String>;
 }
 
 pub trait State {
     fn freight(&self, name: &str) -> Result<Option<Freight>, String>;
+
+    /// The name of the Freight that has this alias.
+    fn freight_called(&self, alias: &str) -> Result<Option<String>, String>;
+
+    /// None if there is no such Stage.
+    fn stage_metadata(&self, name: &str) -> Result<Option<Metadata>, String>;
+
+    /// Never called in a plan.
+    fn apply(&self, change: &StateChange) -> Result<(), String>;
 
     /// Whether a promotion named in a commit's trailers is this installation's, or was adopted.
     fn accounts_for(&self, promotion: &str, committed_at: Timestamp) -> Result<bool, String>;

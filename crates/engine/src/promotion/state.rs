@@ -3,7 +3,10 @@
 use std::cell::Cell;
 
 use jiff::Timestamp;
-use towpath_model::{Freight, Promotion, PromotionStatus, StageStatus};
+use towpath_model::{
+    Freight, FreightStatus, Labels, Metadata, MetadataHolder, Promotion, PromotionStatus,
+    StageStatus, StateChange,
+};
 use towpath_steps::State;
 use towpath_store::Claim;
 
@@ -16,7 +19,7 @@ pub(super) struct PromotionState<'a> {
     pub(super) engine: &'a Engine,
     pub(super) promotion: &'a Promotion,
     pub(super) right: Right<'a>,
-    /// It was about to make its first push when it had only the right to finish.
+    /// It was about to make an outside write when it had only the right to finish.
     pub(super) has_given_way: Cell<bool>,
 }
 
@@ -35,6 +38,46 @@ impl State for PromotionState<'_> {
             .stored(self.promotion.project())
             .get(name)
             .map_err(text)
+    }
+
+    fn freight_called(&self, alias: &str) -> Result<Option<String>, String> {
+        let stored = self
+            .engine
+            .stored::<FreightStatus>(self.promotion.project());
+        let mut all = stored.list(&Labels::new()).map_err(text)?.into_iter();
+        let found = all.find(|freight| freight.spec.alias == alias);
+        Ok(found.map(|freight| freight.metadata.name))
+    }
+
+    fn stage_metadata(&self, name: &str) -> Result<Option<Metadata>, String> {
+        let project = self.promotion.project();
+        let stored = self.engine.stored::<StageStatus>(project).get(name);
+        // A Stage is stored only once something has happened to it.
+        let declared = self.engine.runtime.manifests.projects.get(project);
+        let is_declared = declared.is_some_and(|project| project.stages.contains_key(name));
+        let metadata = stored.map_err(text)?.map(|stage| stage.status.metadata);
+        Ok(metadata.or_else(|| is_declared.then(Metadata::new)))
+    }
+
+    fn apply(&self, change: &StateChange) -> Result<(), String> {
+        let (engine, project) = (self.engine, self.promotion.project());
+        match change {
+            StateChange::Metadata {
+                kind, name, after, ..
+            } => match kind {
+                MetadataHolder::Stage => engine
+                    .stored::<StageStatus>(project)
+                    .set_status(name, |status| status.metadata.extend(after.clone())),
+                MetadataHolder::Freight => engine
+                    .stored::<FreightStatus>(project)
+                    .change_status(name, |status| status.metadata.extend(after.clone()))
+                    .map(drop),
+            }
+            .map_err(text),
+            StateChange::Alias { freight, after, .. } => {
+                engine.rename_freight(project, freight, after).map_err(text)
+            }
+        }
     }
 
     fn accounts_for(&self, promotion: &str, committed_at: Timestamp) -> Result<bool, String> {

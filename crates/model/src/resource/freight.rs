@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::{Labels, Object, is_default};
+use super::{Labels, Metadata, Object, is_default};
 use crate::url;
 
 pub type Freight = Object<FreightSpec, FreightStatus>;
@@ -247,6 +247,9 @@ impl fmt::Display for Freight {
 pub struct FreightStatus {
     pub currently_in: BTreeMap<String, Stay>,
     pub verified_in: BTreeMap<String, Verified>,
+    /// By the keys that steps have set.
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Metadata,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

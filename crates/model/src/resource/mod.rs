@@ -9,6 +9,7 @@ mod secret;
 mod selector;
 mod stage;
 mod stage_status;
+mod state_change;
 mod step;
 mod warehouse;
 
@@ -26,6 +27,7 @@ pub use secret::*;
 pub use selector::*;
 pub use stage::*;
 pub use stage_status::*;
+pub use state_change::*;
 pub use step::*;
 pub use warehouse::*;
 

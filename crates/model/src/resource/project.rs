@@ -49,4 +49,10 @@ pub struct ClusterConfigSpec {
 pub struct GitClient {
     pub name: String,
     pub email: String,
+    pub signing_key_secret: Option<SecretReference>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct SecretReference {
+    pub name: String,
 }

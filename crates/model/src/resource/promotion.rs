@@ -4,7 +4,8 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Object, Origin, Step, Var, is_default};
+use super::{Object, Origin, StateChange, Step, Var, is_default};
+use crate::data::Data;
 
 pub type Promotion = Object<PromotionSpec, PromotionStatus>;
 
@@ -65,8 +66,17 @@ impl PromotionStatus {
         self.steps.iter().filter_map(|step| step.push.as_ref())
     }
 
+    /// The outside writes other than pushes to branches.
+    pub fn writes(&self) -> impl Iterator<Item = &WriteRecord> {
+        self.steps.iter().filter_map(|step| step.write.as_ref())
+    }
+
     pub fn may_have_written(&self) -> bool {
         self.steps.iter().any(StepRecord::may_have_written)
+    }
+
+    pub fn may_have_pushed(&self) -> bool {
+        self.steps.iter().any(StepRecord::may_have_pushed)
     }
 }
 
@@ -132,10 +142,20 @@ pub struct StepRecord {
     pub checkouts: BTreeMap<String, CheckoutRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub push: Option<PushRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub write: Option<WriteRecord>,
+    /// What the step had from outside, for a rebuild that must not ask again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answer: Option<Answer>,
 }
 
 impl StepRecord {
     pub fn may_have_written(&self) -> bool {
+        self.may_have_pushed() || self.write.is_some()
+    }
+
+    /// To a branch.
+    pub fn may_have_pushed(&self) -> bool {
         self.push
             .as_ref()
             .is_some_and(|push| push.landed.is_some() || !push.candidates.is_empty())
@@ -164,4 +184,41 @@ pub struct PushRecord {
     pub candidates: Vec<String>,
     pub attempts: u32,
     pub landed: Option<String>,
+}
+
+/// An outside write other than a push to a branch. It is recorded before it is made, and dropped
+/// again if it is known to have had no effect.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WriteRecord {
+    /// For people, such as `send POST https://chat.example/hook`. It holds no secret.
+    pub description: String,
+    pub state: WriteState,
+    /// The tag object or digest by which the write can be found again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Vec<StateChange>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WriteState {
+    /// What came of it has yet to be found out.
+    #[default]
+    Begun,
+    Done,
+    /// It did not succeed, but may have had an effect, and there is no way to ask.
+    Attempted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub outputs: BTreeMap<String, Data>,
+    /// The outputs that are left out because they held a secret.
+    #[serde(skip_serializing_if = "is_default")]
+    pub withheld: Vec<String>,
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Object, Phase, is_default};
+use super::{Metadata, Object, Phase, is_default};
 
 /// The stored half of a Stage. It outlives the manifest, so an absent Stage is only dormant.
 pub type StageState = Object<(), StageStatus>;
@@ -27,6 +27,9 @@ pub struct StageStatus {
     /// Promotions by others up to this time are accounted for.
     #[serde(skip_serializing_if = "is_default")]
     pub adopted_at: Option<Timestamp>,
+    /// By the keys that steps have set.
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Metadata,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
