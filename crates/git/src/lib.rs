@@ -10,6 +10,7 @@ mod commit;
 mod credentials;
 mod diff;
 mod directory;
+mod divergence;
 mod error;
 mod fetch;
 mod history;
@@ -28,6 +29,7 @@ mod upkeep;
 
 pub use commit::{Commit, NewCommit, Signature};
 pub use diff::FileChange;
+pub use divergence::Divergence;
 pub use error::{Error, Hint};
 pub use id::ObjectId;
 pub use mirror::{Mirror, Mirrors, Remote};
