@@ -82,7 +82,7 @@ impl Engine {
     }
 }
 
-fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequest) -> Slot {
+pub(crate) fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequest) -> Slot {
     let warehouse = request.origin.name.clone();
     let current = snapshot.current_freight(stage.name(), &warehouse);
     let next = match decide::next(snapshot, stage, request) {
