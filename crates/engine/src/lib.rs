@@ -5,9 +5,11 @@
 
 mod access;
 mod choose;
+mod compare;
 mod discovery;
 mod doctor;
 mod error;
+mod explain;
 mod freight;
 mod inspect;
 mod promotion;
@@ -19,9 +21,11 @@ use towpath_model::decide::Snapshot;
 use towpath_model::{Labels, Project, Stage, StageStatus, Warehouse, did_you_mean};
 use towpath_store::{Store, Stored, Typed};
 
+pub use compare::{Between, Comparison, LogEntry, Pair, Side};
 pub use discovery::{Refresh, SubscriptionReport};
 pub use doctor::{Check, Verdict};
 pub use error::Error;
+pub use explain::{Admission, Explained, Explanation, Looked, Preview, Question};
 pub use freight::FreightView;
 pub use inspect::{HistoryEntry, Kind};
 pub use promotion::{Plan, Request};

@@ -72,6 +72,23 @@ pub(crate) enum Command {
     },
     /// Show what runs where, and what comes next
     Status,
+    /// Say what may enter a Stage, what may not, and why
+    Explain {
+        stage: String,
+        /// Ask about one name, alias, tag, version or commit prefix
+        #[arg(long, visible_alias = "tag", value_parser = NonEmpty::new())]
+        freight: Option<String>,
+        /// Do not ask the repositories for their versions
+        #[arg(long)]
+        offline: bool,
+    },
+    /// Compare the versions in two Stages, and list the commits between them
+    Diff {
+        #[arg(value_name = "STAGE")]
+        left: String,
+        #[arg(value_name = "STAGE")]
+        right: String,
+    },
     /// List resources, or show one
     Get {
         #[arg(ignore_case = true)]

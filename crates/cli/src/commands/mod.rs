@@ -1,8 +1,10 @@
 //! One module for each command, or for a few that share their output.
 
 mod demo;
+mod diff;
 mod doctor;
 mod edit;
+mod explain;
 mod get;
 mod history;
 mod manifests;
@@ -16,6 +18,8 @@ mod steps;
 mod subst;
 
 use std::sync::Arc;
+
+use towpath_engine::Question;
 
 use crate::args::{Cli, Command, Skip};
 use crate::exit::{Error, Exit};
@@ -48,6 +52,19 @@ fn dispatch(command: Command, session: &Session) -> Ended {
             refresh::run(session, warehouse.as_deref(), explain)
         }
         Command::Status => status::run(session),
+        Command::Explain {
+            stage,
+            freight: about,
+            offline,
+        } => explain::run(
+            session,
+            &Question {
+                stage,
+                about,
+                offline,
+            },
+        ),
+        Command::Diff { left, right } => diff::run(session, &left, &right),
         Command::Get { kind, name } => get::run(session, kind.into(), name.as_deref()),
         Command::Plan { target, skip } => plan::run(session, &target.into_request(skip)),
         Command::Promote { target, skip, yes } => {

@@ -5,10 +5,11 @@
 mod git;
 mod registry;
 
+use jiff::Timestamp;
 use serde::Serialize;
-use towpath_model::decide::{self, PassedOver, Reason};
+use towpath_model::decide::{self, NoFreight, PassedOver, Reason};
 use towpath_model::{
-    Artifact, Discovered, Project, Source, Subscription, Warehouse, WarehouseStatus,
+    Artifact, Discovered, FreightSpec, Project, Source, Subscription, Warehouse, WarehouseStatus,
 };
 use towpath_net::redact;
 
@@ -55,20 +56,29 @@ impl SubscriptionReport {
             .first()
             .map(Artifact::version)
             .unwrap_or_default();
+        let limit = self.versions.len();
+        let reason = Reason::Outranked { by, limit };
         rest.into_iter()
-            .for_each(|version| self.pass_over(version, Reason::Outranked { by: by.clone() }));
+            .for_each(|version| self.pass_over(version, reason.clone()));
     }
 }
 
 impl Refresh {
     pub(crate) fn discovered(&self) -> Vec<Discovered> {
-        let keep = |found: &SubscriptionReport| Discovered {
-            subscription: found.subscription.clone(),
-            versions: found.versions.clone(),
-        };
-        self.subscriptions.iter().map(keep).collect()
+        discovered(&self.subscriptions)
     }
 }
+
+fn discovered(reports: &[SubscriptionReport]) -> Vec<Discovered> {
+    let keep = |found: &SubscriptionReport| Discovered {
+        subscription: found.subscription.clone(),
+        versions: found.versions.clone(),
+    };
+    reports.iter().map(keep).collect()
+}
+
+/// The Freight of the best versions, or why they make none. The outer error is a failure to tell.
+type Verdict = Result<Result<FreightSpec, NoFreight>, String>;
 
 impl Engine {
     /// Refreshes the Warehouses called `name`, or all. One that fails does not stop the others.
@@ -105,15 +115,8 @@ impl Engine {
             ..Refresh::default()
         };
         let now = self.runtime.clock.now();
-        let subscriptions = warehouse.spec.subscriptions.iter();
-        let verdict = (subscriptions
-            .map(|subscription| self.discover(project, warehouse, subscription))
-            .collect::<Result<Vec<_>, _>>())
-        .and_then(|found| {
-            report.subscriptions = found;
-            decide::freight_to_create(warehouse, &report.discovered(), now)
-                .map_err(|error| format!("freightCreationCriteria: {error}"))
-        });
+        let verdict;
+        (report.subscriptions, verdict) = self.look(project, warehouse, now);
         match verdict {
             Ok(Ok(spec)) => {
                 let last = self
@@ -126,7 +129,7 @@ impl Engine {
                 (report.freight, report.created) = (Some(FreightView::of(&freight)), created);
             }
             Ok(Err(reason)) => report.no_freight = Some(reason.to_string()),
-            Err(error) => report.error = Some(redact(&error)),
+            Err(error) => report.error = Some(error),
         }
 
         self.stored(project.name()).set_status(
@@ -141,6 +144,25 @@ impl Engine {
             },
         )?;
         Ok(report)
+    }
+
+    /// The half of a refresh that stores nothing.
+    pub(crate) fn look(
+        &self,
+        project: &Project,
+        warehouse: &Warehouse,
+        now: Timestamp,
+    ) -> (Vec<SubscriptionReport>, Verdict) {
+        let found = (warehouse.spec.subscriptions.iter())
+            .map(|subscription| self.discover(project, warehouse, subscription));
+        match found.collect::<Result<Vec<_>, _>>() {
+            Ok(found) => {
+                let verdict = decide::freight_to_create(warehouse, &discovered(&found), now)
+                    .map_err(|error| redact(&format!("freightCreationCriteria: {error}")));
+                (found, verdict)
+            }
+            Err(error) => (Vec::new(), Err(redact(&error))),
+        }
     }
 
     fn discover(

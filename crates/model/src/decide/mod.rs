@@ -12,6 +12,7 @@ mod naming;
 mod recipe;
 mod settle;
 mod snapshot;
+mod standing;
 mod versions;
 
 pub use admission::*;
@@ -24,6 +25,7 @@ pub use naming::*;
 pub use recipe::*;
 pub use settle::*;
 pub use snapshot::*;
+pub use standing::*;
 pub use versions::*;
 
 /// A short digest of anything serializable, to notice that it has changed.

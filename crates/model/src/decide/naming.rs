@@ -102,6 +102,6 @@ pub fn is_image(artifact: &Artifact, reference: &str) -> bool {
         && wanted.digest.is_none_or(|digest| digest == image.digest)
 }
 
-fn is_prefix(prefix: &str, id: &str) -> bool {
+pub(super) fn is_prefix(prefix: &str, id: &str) -> bool {
     prefix.len() >= SHORTEST_PREFIX && id.starts_with(&prefix.to_lowercase())
 }

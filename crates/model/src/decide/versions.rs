@@ -37,8 +37,10 @@ pub enum Reason {
     },
     /// Gone since it was listed, not an image, or not built for the platform.
     NoImage,
+    /// Eligible, but beyond the discovery limit.
     Outranked {
         by: String,
+        limit: usize,
     },
 }
 
@@ -56,7 +58,10 @@ impl fmt::Display for Reason {
             Self::NoPathChanged => f.write_str("filtered: it changes none of the selected paths"),
             Self::OwnCommit { stage } => write!(f, "filtered: it is a promotion to {stage}"),
             Self::NoImage => f.write_str("filtered: it has no image for the platform, or is gone"),
-            Self::Outranked { by } => write!(f, "outranked: {by} sorts after it"),
+            Self::Outranked { by, limit } => write!(
+                f,
+                "outranked: {by} sorts after it, and discoveryLimit keeps only {limit}"
+            ),
         }
     }
 }

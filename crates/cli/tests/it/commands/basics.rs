@@ -56,6 +56,8 @@ fn every_command_that_prints_data_prints_json_and_yaml() {
     let listings = [
         "status",
         "history dev",
+        "explain dev",
+        "diff dev dev",
         "get freight",
         "get Stages",
         "get promotions",

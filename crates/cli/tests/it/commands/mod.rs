@@ -1,4 +1,6 @@
 //! The commands, their output and their exit codes.
 
 mod basics;
+mod diff;
+mod explain;
 mod tools;
