@@ -9,7 +9,7 @@ use crate::error::{Locate, Outcome};
 use crate::eval::{Evaluator, Origin};
 use crate::syntax::{self, ast::Node};
 use crate::text::{Kind, unquoted};
-use crate::{Error, Host, Text, Value, limits, print};
+use crate::{Error, Host, Mention, Text, Value, limits, mentions, print};
 
 const DELIMITERS: [(&str, &str); 2] = [("${{", "}}"), ("${%", "%}")];
 
@@ -60,6 +60,12 @@ impl Template {
     /// Whether the template holds no expression.
     pub fn is_literal(&self) -> bool {
         self.parts.is_empty()
+    }
+
+    pub fn mentions(&self) -> Vec<Mention> {
+        let mut found = Vec::new();
+        (self.parts.iter()).for_each(|(_, node)| mentions::collect(node, &mut found));
+        found
     }
 
     pub fn evaluate(&self, host: &dyn Host) -> Result<Evaluated, Error> {
