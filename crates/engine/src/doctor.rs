@@ -63,8 +63,9 @@ impl Runtime {
             for stage in project.stages.values() {
                 match decide::recipe(stage, project, &self.manifests) {
                     Ok(recipe) => {
-                        used.extend(recipe.steps.iter().map(|step| step.uses.clone()));
-                        let clones = recipe.steps.iter().filter(|step| step.uses == "git-clone");
+                        let steps = Step::flatten(&recipe.steps);
+                        used.extend(steps.iter().map(|step| step.uses.clone()));
+                        let clones = steps.iter().filter(|step| step.uses == "git-clone");
                         repositories
                             .extend(clones.map(|step| self.cloned_by(stage, &recipe.vars, step)));
                     }
@@ -122,7 +123,11 @@ impl Runtime {
         };
         let mut known = Vec::new();
         for var in vars.iter().chain(&step.vars) {
-            known.push((var.name.clone(), evaluate(&var.value, &known)));
+            let value = match &var.value {
+                Data::String(text) => evaluate(text, &known),
+                value => value.to_variable(),
+            };
+            known.push((var.name.clone(), value));
         }
         let written = step
             .config

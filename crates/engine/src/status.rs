@@ -88,7 +88,7 @@ pub(crate) fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequ
     let next = match decide::next(snapshot, stage, request) {
         Next::Nothing => None,
         Next::Due(freight) => Some((freight, Outlook::Due)),
-        Next::Ready(freight) if stage.spec.steps().is_empty() => Some((freight, Outlook::PassedOn)),
+        Next::Ready(freight) if stage.spec.passes_through() => Some((freight, Outlook::PassedOn)),
         Next::Ready(freight) => Some((freight, Outlook::Ready)),
         Next::Held(freight) => Some((freight, Outlook::Held)),
         Next::Failed(freight, promotion) => Some((

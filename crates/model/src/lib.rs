@@ -10,11 +10,14 @@ pub mod url;
 mod artifact_functions;
 mod clock;
 mod manifests;
+mod order;
 mod resource;
 mod suggest;
+mod templates;
 
 pub use artifact_functions::{ARTIFACT_FUNCTIONS, call_artifact_function};
 pub use clock::Clock;
 pub use manifests::{Manifests, Project, Resources};
 pub use resource::*;
 pub use suggest::did_you_mean;
+pub use templates::{BUILT_IN_TEMPLATES, built_in_templates};

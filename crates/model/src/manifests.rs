@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use crate::order::Order;
 use crate::{
-    ClusterConfigSpec, ConfigMap, FreightSpec, Meta, ProjectConfigSpec, PromotionTask, Secret,
-    Stage, TaskKind, TaskReference, Warehouse,
+    ClusterConfigSpec, ConfigMap, FreightSpec, Meta, ProjectConfigSpec, PromotionTask,
+    PromotionTemplate, Secret, Stage, TaskKind, TaskReference, TemplateKind, Warehouse,
+    built_in_templates,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,7 @@ pub struct Manifests {
     pub projects: BTreeMap<String, Project>,
     pub cluster_config: ClusterConfigSpec,
     pub cluster_tasks: BTreeMap<String, PromotionTask>,
+    pub cluster_templates: BTreeMap<String, PromotionTemplate>,
     /// What every project may use.
     pub shared: Resources,
 }
@@ -25,6 +28,7 @@ pub struct Project {
     pub warehouses: IndexMap<String, Warehouse>,
     pub stages: IndexMap<String, Stage>,
     pub tasks: BTreeMap<String, PromotionTask>,
+    pub templates: BTreeMap<String, PromotionTemplate>,
     /// Written by hand, oldest first.
     pub freight: Vec<FreightSpec>,
     pub resources: Resources,
@@ -48,6 +52,20 @@ impl Manifests {
             TaskKind::ClusterPromotionTask => &self.cluster_tasks,
         }
     }
+
+    /// Where a template of this kind is looked for, in order.
+    pub fn templates_for<'a>(
+        &'a self,
+        project: &'a Project,
+        kind: Option<TemplateKind>,
+    ) -> Vec<&'a BTreeMap<String, PromotionTemplate>> {
+        let (own, cluster) = (&project.templates, &self.cluster_templates);
+        match kind {
+            None => vec![own, cluster, built_in_templates()],
+            Some(TemplateKind::PromotionTemplate) => vec![own],
+            Some(TemplateKind::ClusterPromotionTemplate) => vec![cluster, built_in_templates()],
+        }
+    }
 }
 
 impl Project {
@@ -57,20 +75,17 @@ impl Project {
 
     /// The Stages in the order Freight flows, and otherwise as written. Those in a cycle go last.
     pub fn stages_upstream_first(&self) -> Vec<&Stage> {
-        let mut waiting: IndexMap<_, _> = self.stages.iter().collect();
-        let mut ordered = Vec::new();
-        loop {
-            let is_ready = |stage: &&Stage| {
-                let requests = stage.spec.requested_freight.iter();
-                requests
-                    .flat_map(|request| &request.sources.stages)
-                    .all(|s| !waiting.contains_key(s))
-            };
-            let Some(ready) = waiting.values().position(is_ready) else {
-                ordered.extend(waiting.into_values());
-                return ordered;
-            };
-            ordered.extend(waiting.shift_remove_index(ready).map(|(_, stage)| stage));
-        }
+        let Order { sorted, stuck } = Order::of(&self.upstream_positions());
+        (sorted.into_iter().chain(stuck).map(|at| &self.stages[at])).collect()
+    }
+
+    /// For each Stage, the positions in `stages` of those that it takes Freight from.
+    pub(crate) fn upstream_positions(&self) -> Vec<Vec<usize>> {
+        let upstream = |stage: &Stage| {
+            let requests = stage.spec.requested_freight.iter();
+            let names = requests.flat_map(|request| &request.sources.stages);
+            (names.filter_map(|name| self.stages.get_index_of(name))).collect()
+        };
+        self.stages.values().map(upstream).collect()
     }
 }

@@ -7,6 +7,7 @@ mod builtin;
 mod context;
 mod definition;
 mod job;
+mod linting;
 mod outcome;
 mod outside;
 mod reference;

@@ -18,6 +18,8 @@ mod stages;
 mod steps;
 mod substitution;
 mod support;
+mod tasks;
+mod templates;
 
 #[test]
 fn every_file_here_is_a_module() {

@@ -3,7 +3,7 @@
 use towpath_model::decide::{self, Snapshot};
 use towpath_model::{
     Freight, Labels, Meta, Promotion, PromotionSpec, PromotionStatus, Recipe, STAGE_LABEL, Stage,
-    Trigger,
+    Step, Trigger,
 };
 
 use super::name;
@@ -24,15 +24,16 @@ pub(crate) fn draft(
         }
     };
     // A misspelt name would run the very step that was meant to be left out.
-    let answers = |name: &&String| recipe.steps.iter().any(|step| step.answers_to(name));
+    let steps = Step::flatten(&recipe.steps);
+    let answers = |name: &&String| steps.iter().any(|step| step.answers_to(&step.alias, name));
     if let Some(name) = skip_steps
         .iter()
         .find(|name| !answers(name) && trigger == Trigger::Manual)
     {
-        let known = recipe
-            .steps
-            .iter()
-            .flat_map(|step| [step.uses.as_str(), &step.alias]);
+        let known = steps.iter().flat_map(|step| {
+            let parts = step.alias.split(Step::TASK_SEPARATOR);
+            parts.chain([step.uses.as_str(), &step.alias])
+        });
         return Err(Error::unknown("step to skip called", name, known));
     }
 

@@ -10,7 +10,7 @@ use towpath_model::data::Data;
 use towpath_model::decide;
 use towpath_model::{
     Freight, FreightStatus, Phase, Project, Promotion, PromotionReference, PromotionSpec,
-    PromotionStatus, Stage, StageStatus, Trigger, Var,
+    PromotionStatus, Stage, StageStatus, Step, Trigger, Var,
 };
 use towpath_net::mask_url_passwords;
 use towpath_steps::{Report, Workspace, Writes};
@@ -248,15 +248,15 @@ fn fit_for_storage(spec: &PromotionSpec) -> PromotionSpec {
             _ => {}
         }
     }
-    let mask_vars = |vars: &mut [Var]| {
-        vars.iter_mut()
-            .for_each(|var| var.value = mask_url_passwords(&var.value))
-    };
-    let mut spec = spec.clone();
-    mask_vars(&mut spec.vars);
-    for step in &mut spec.steps {
-        mask_vars(&mut step.vars);
-        mask(&mut step.config);
+    fn mask_all(vars: &mut [Var], steps: &mut [Step]) {
+        vars.iter_mut().for_each(|var| mask(&mut var.value));
+        for step in steps {
+            mask(&mut step.config);
+            (step.for_each.iter_mut()).for_each(|each| mask(&mut each.items));
+            mask_all(&mut step.vars, &mut step.steps);
+        }
     }
+    let mut spec = spec.clone();
+    mask_all(&mut spec.vars, &mut spec.steps);
     spec
 }

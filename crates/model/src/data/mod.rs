@@ -2,6 +2,7 @@
 //! text came from an expression. Manifests and step configs are both decoded from it.
 
 mod decode;
+mod expressions;
 mod field;
 mod json;
 
@@ -129,6 +130,21 @@ impl Data {
         }
     }
 
+    /// The data as a variable holds it. A number that would not print back, such as the version
+    /// `1.10`, stays text.
+    pub fn to_variable(&self) -> Value {
+        match self {
+            Self::Number(text) => Self::untyped(text).to_value(),
+            Self::List(items) => items
+                .iter()
+                .map(Self::to_variable)
+                .collect::<Vec<_>>()
+                .into(),
+            Self::Map(map) => Value::map(map.iter().map(|(key, item)| (key, item.to_variable()))),
+            other => other.to_value(),
+        }
+    }
+
     /// The data as an editor writes it.
     pub fn to_edit(&self) -> towpath_edit::Value {
         use towpath_edit::Value as Written;
@@ -167,7 +183,7 @@ impl Data {
         }
     }
 
-    fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Null => "null",
             Self::Bool(_) => "a boolean",

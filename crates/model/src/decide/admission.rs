@@ -62,7 +62,7 @@ impl Blocker {
 
 /// Whether `freight` may be promoted to `stage` now.
 pub fn admission(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Result<(), Blocker> {
-    if stage.spec.steps().is_empty() {
+    if stage.spec.passes_through() {
         return Err(Blocker::NoSteps);
     }
     availability(snapshot, stage, freight)
@@ -141,7 +141,7 @@ impl<'a> Inquiry<'a> {
         if verified.is_none() && upstream.is_some_and(|stage| stage.spec.needs_verification()) {
             return Err(Lack::VerificationUnsupported);
         }
-        if let Some(upstream) = upstream.filter(|stage| stage.spec.steps().is_empty()) {
+        if let Some(upstream) = upstream.filter(|stage| stage.spec.passes_through()) {
             return self.passed_through(upstream, soak);
         }
         if verified.ok_or(Lack::NotVerified)?.longest_soak >= soak {

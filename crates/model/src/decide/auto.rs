@@ -83,7 +83,7 @@ pub fn next<'a>(
             _ => Next::Nothing,
         };
     };
-    if stage.spec.steps().is_empty() || !auto_promotes(snapshot.project, stage) {
+    if stage.spec.passes_through() || !auto_promotes(snapshot.project, stage) {
         return Next::Ready(freight);
     }
     let Some(status) = snapshot.status(stage.name()) else {

@@ -11,7 +11,7 @@ use crate::decide::CredentialKind;
 use crate::url::ImageReference;
 use crate::{
     ChartSubscription, CommitStrategy, FreightSpec, GitSubscription, ImageStrategy,
-    ImageSubscription, Meta, Recipe, Secret, SelectionPolicy, Source, StageSpec, WarehouseSpec,
+    ImageSubscription, Meta, Secret, SelectionPolicy, Source, StageSpec, Step, WarehouseSpec,
 };
 
 /// Names end up in lock files, branches and commit trailers, so they follow Kubernetes' rule.
@@ -189,6 +189,10 @@ pub(super) fn stage(spec: &StageSpec, document: &Document<'_>) {
             document.error(&path.key("autoPromotionOptions"), message);
         }
     }
+    if spec.promotion_template_ref.is_some() && !spec.steps().is_empty() {
+        let message = "give either `promotionTemplateRef` or steps of its own";
+        document.error(&FieldPath::of("spec.promotionTemplateRef"), message);
+    }
     if spec.needs_verification() {
         let message = "verification is not supported, so no Freight gets past this Stage";
         document.warn(&FieldPath::of("spec.verification"), message);
@@ -199,21 +203,10 @@ pub(super) fn stage(spec: &StageSpec, document: &Document<'_>) {
     }
 }
 
-pub(super) fn task(spec: &Recipe, document: &Document<'_>) {
-    let list = FieldPath::of("spec.steps");
-    if spec.steps.is_empty() {
-        document.error(&list, "a task needs at least one step");
-    }
-    for (index, _) in spec
-        .steps
-        .iter()
-        .enumerate()
-        .filter(|(_, step)| step.task.is_some())
-    {
-        document.error(
-            &list.index(index).key("task"),
-            "a task cannot call another task",
-        );
+pub(super) fn has_steps(steps: &[Step], what: &str, document: &Document<'_>) {
+    if steps.is_empty() {
+        let message = format!("a {what} needs at least one step");
+        document.error(&FieldPath::of("spec.steps"), message);
     }
 }
 

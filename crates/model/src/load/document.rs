@@ -21,12 +21,14 @@ pub(super) enum Kind {
     Stage,
     PromotionTask,
     ClusterPromotionTask,
+    PromotionTemplate,
+    ClusterPromotionTemplate,
     Secret,
     ConfigMap,
 }
 
 impl Kind {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 12] = [
         Self::Project,
         Self::ProjectConfig,
         Self::ClusterConfig,
@@ -35,6 +37,8 @@ impl Kind {
         Self::Stage,
         Self::PromotionTask,
         Self::ClusterPromotionTask,
+        Self::PromotionTemplate,
+        Self::ClusterPromotionTemplate,
         Self::Secret,
         Self::ConfigMap,
     ];

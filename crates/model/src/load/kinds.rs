@@ -11,7 +11,7 @@ use super::{StepCatalog, checks, inert, legacy, steps};
 use crate::data::{self, Data, FieldPath};
 use crate::{
     Declared, FreightSpec, Manifests, Meta, Project, ProjectConfigSpec, Recipe, Resources, Secret,
-    StageSpec,
+    StageSpec, TemplateSpec,
 };
 
 /// Secrets and ConfigMaps here serve every project.
@@ -45,7 +45,9 @@ pub(super) fn metadata(kind: Kind, document: &Document<'_>, project: &str) -> Op
     let mut metadata: Meta = document.decode(&data, &FieldPath::of("metadata"))?;
     metadata.namespace = match kind {
         Kind::Project => metadata.name.clone(),
-        Kind::ClusterConfig | Kind::ClusterPromotionTask => String::new(),
+        Kind::ClusterConfig | Kind::ClusterPromotionTask | Kind::ClusterPromotionTemplate => {
+            String::new()
+        }
         _ if metadata.namespace.is_empty() => project.to_owned(),
         _ => metadata.namespace,
     };
@@ -122,20 +124,44 @@ pub(super) fn add(
             checks::stage(&spec, document);
             steps::check_vars(&spec.vars, &FieldPath::of("spec.vars"), document);
             let path = FieldPath::of("spec.promotionTemplate.spec");
-            steps::check_recipe(&mut spec.promotion_template.spec, &path, document, catalog);
+            let Recipe { vars, steps } = &mut spec.promotion_template.spec;
+            steps::check_recipe(vars, steps, &path, document, catalog);
             project_of(manifests, &metadata)
                 .stages
                 .insert(name, Declared { metadata, spec });
         }
         Kind::PromotionTask | Kind::ClusterPromotionTask => {
             let mut spec: Recipe = spec(&body, document)?;
-            checks::task(&spec, document);
-            steps::check_recipe(&mut spec, &FieldPath::of("spec"), document, catalog);
+            checks::has_steps(&spec.steps, "task", document);
+            steps::check_recipe(
+                &spec.vars,
+                &mut spec.steps,
+                &FieldPath::of("spec"),
+                document,
+                catalog,
+            );
             let tasks = match kind {
                 Kind::PromotionTask => &mut project_of(manifests, &metadata).tasks,
                 _ => &mut manifests.cluster_tasks,
             };
             tasks.insert(name, Declared { metadata, spec });
+        }
+        Kind::PromotionTemplate | Kind::ClusterPromotionTemplate => {
+            let mut spec: TemplateSpec = spec(&body, document)?;
+            checks::has_steps(&spec.steps, "template", document);
+            steps::check_parameters(&spec.parameters, document);
+            steps::check_recipe(
+                &spec.vars,
+                &mut spec.steps,
+                &FieldPath::of("spec"),
+                document,
+                catalog,
+            );
+            let templates = match kind {
+                Kind::PromotionTemplate => &mut project_of(manifests, &metadata).templates,
+                _ => &mut manifests.cluster_templates,
+            };
+            templates.insert(name, Declared { metadata, spec });
         }
         Kind::Freight => {
             let mut spec: FreightSpec = document.decode(&body, &FieldPath::default())?;

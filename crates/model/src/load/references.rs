@@ -62,11 +62,7 @@ fn sources(stage: &Stage, project: &Project, document: &Document<'_>) {
 }
 
 fn tasks(stage: &Stage, project: &Project, manifests: &Manifests, document: &Document<'_>) {
-    let vars = decide::stage_vars(stage);
-    for (index, step) in stage.spec.steps().iter().enumerate() {
-        if let Err(error) = decide::expand_step(step, index, &vars, project, manifests) {
-            let path = FieldPath::of("spec.promotionTemplate.spec.steps").index(index);
-            document.undefined(&path, error);
-        }
+    if let Err(error) = decide::recipe(stage, project, manifests) {
+        document.undefined(&FieldPath::of("spec.promotionTemplate.spec.steps"), error);
     }
 }

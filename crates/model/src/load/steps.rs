@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use serde_json::Value as Schema;
-use towpath_expr::Template;
+use towpath_expr::{Template, Value};
 
 use super::document::Document;
 use crate::data::{Data, FieldPath, Problem};
-use crate::{Recipe, Step, Var, did_you_mean};
+use crate::{Parameter, Step, Var, did_you_mean};
 
 /// The steps that exist. It is handed in, as they are defined in a crate above this one.
 pub trait StepCatalog {
@@ -16,16 +16,29 @@ pub trait StepCatalog {
     /// The JSON Schema of a step's config, with no `$ref`s. A property marked `x-warning` is
     /// reported, in those words, wherever it is set.
     fn schema(&self, step: &str) -> Option<&Schema>;
+
+    /// The names of what a step gives, if they can be told without running it.
+    fn outputs(&self, step: &Step) -> Option<Vec<String>>;
+
+    /// Whether, inside a task, the step's outputs also become the task's.
+    fn speaks_for_task(&self, step: &str) -> bool;
+
+    /// The variables and functions that a step's expressions may name.
+    fn vocabulary(&self) -> Vec<&str>;
+
+    /// A value with the fields of `ctx`.
+    fn ctx(&self) -> Value;
 }
 
 pub(super) fn check_recipe(
-    recipe: &mut Recipe,
+    vars: &[Var],
+    steps: &mut [Step],
     path: &FieldPath,
     document: &Document<'_>,
     catalog: &dyn StepCatalog,
 ) {
-    check_vars(&recipe.vars, &path.key("vars"), document);
-    check(&mut recipe.steps, &path.key("steps"), document, catalog);
+    check_vars(vars, &path.key("vars"), document);
+    check(steps, &path.key("steps"), document, catalog);
 }
 
 /// Also notes in each step where it is written.
@@ -52,6 +65,16 @@ pub(super) fn check(
             );
         }
         check_vars(&step.vars, &path.key("vars"), document);
+        if let Some(condition) = &step.condition {
+            check_template(condition, &path.key("if"), document);
+        }
+        if let Some(each) = &step.for_each {
+            check_expressions(&each.items, &path.key("forEach"), document);
+        }
+        if !step.steps.is_empty() {
+            let message = "a step cannot hold `steps`; put them in a task";
+            document.error(&path.key("steps"), message);
+        }
         match (step.uses.as_str(), &step.task) {
             ("", Some(_)) => check_task_call(step, &path, document),
             (uses, None) if !uses.is_empty() => check_built_in(step, &path, document, catalog),
@@ -62,13 +85,37 @@ pub(super) fn check(
 
 pub(super) fn check_vars(vars: &[Var], path: &FieldPath, document: &Document<'_>) {
     for (index, var) in vars.iter().enumerate() {
-        check_template(&var.value, &path.index(index).key("value"), document);
+        let path = path.index(index).key("value");
+        check_expressions(&var.value, &path, document);
+        if let Some(Err(reason)) =
+            (var.kind.filter(|_| var.has_value())).map(|it| it.check(&var.value))
+        {
+            document.error(&path, reason);
+        }
+    }
+}
+
+pub(super) fn check_parameters(parameters: &[Parameter], document: &Document<'_>) {
+    let mut names = HashSet::new();
+    for (index, parameter) in parameters.iter().enumerate() {
+        let path = FieldPath::of("spec.parameters").index(index);
+        if !names.insert(&parameter.name) {
+            let message = format!("two parameters are called `{}`", parameter.name);
+            document.error(&path.key("name"), message);
+        }
+        let (default, path) = (&parameter.default, path.key("default"));
+        check_expressions(default, &path, document);
+        match parameter.kind.map(|kind| kind.check(default)) {
+            _ if *default == Data::Null => {}
+            _ if parameter.required => document.error(&path, "a required parameter has no default"),
+            Some(Err(reason)) => document.error(&path, reason),
+            _ => {}
+        }
     }
 }
 
 fn check_task_call(step: &Step, path: &FieldPath, document: &Document<'_>) {
     let set = [
-        ("if", step.condition.is_some()),
         ("continueOnError", step.continue_on_error),
         ("retry", step.retry != Default::default()),
         ("config", !step.config.is_empty()),
@@ -85,9 +132,6 @@ fn check_built_in(
     document: &Document<'_>,
     catalog: &dyn StepCatalog,
 ) {
-    if let Some(condition) = &step.condition {
-        check_template(condition, &path.key("if"), document);
-    }
     let schema = catalog.schema(&step.uses).unwrap_or_else(|| {
         let hint = did_you_mean(&step.uses, catalog.names());
         document.undefined(
@@ -97,6 +141,10 @@ fn check_built_in(
         &Schema::Null
     });
     check_config(&step.config, schema, &path.key("config"), document);
+}
+
+fn check_expressions(data: &Data, path: &FieldPath, document: &Document<'_>) {
+    check_config(data, &Schema::Null, path, document);
 }
 
 fn check_config(data: &Data, schema: &Schema, path: &FieldPath, document: &Document<'_>) {

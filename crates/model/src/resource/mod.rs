@@ -11,6 +11,7 @@ mod stage;
 mod stage_status;
 mod state_change;
 mod step;
+mod template;
 mod warehouse;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub use stage::*;
 pub use stage_status::*;
 pub use state_change::*;
 pub use step::*;
+pub use template::*;
 pub use warehouse::*;
 
 pub const API_VERSION: &str = "towpath.dev/v1alpha1";

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, Origin, Parsed, Recipe, Step, Var, is_default};
+use super::{Declared, Origin, Parsed, Recipe, Step, TemplateReference, Var, is_default};
 use crate::data::Data;
 
 pub type Stage = Declared<StageSpec>;
@@ -14,7 +14,9 @@ pub struct StageSpec {
     #[serde(default, skip_serializing_if = "is_default")]
     pub vars: Vec<Var>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub promotion_template: PromotionTemplate,
+    pub promotion_template: InlineTemplate,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub promotion_template_ref: Option<TemplateReference>,
     /// Not run. While it is set, nothing counts as verified here.
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub verification: Data,
@@ -25,13 +27,19 @@ pub struct StageSpec {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct PromotionTemplate {
+pub struct InlineTemplate {
     pub spec: Recipe,
 }
 
 impl StageSpec {
+    /// Those written in the Stage itself.
     pub fn steps(&self) -> &[Step] {
         &self.promotion_template.spec.steps
+    }
+
+    /// It has nothing to run, so Freight only flows through it.
+    pub fn passes_through(&self) -> bool {
+        self.steps().is_empty() && self.promotion_template_ref.is_none()
     }
 
     pub fn request_for(&self, warehouse: &str) -> Option<&FreightRequest> {

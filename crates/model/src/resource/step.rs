@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, Parsed, is_default};
-use crate::data::Data;
+use super::{Declared, ParameterType, Parsed, is_default};
+use crate::data::{self, Data, FieldPath, Problem};
 
 pub type PromotionTask = Declared<Recipe>;
 
@@ -21,9 +21,18 @@ pub struct Recipe {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Var {
     pub name: String,
-    /// Empty in a task means that the caller must give one.
-    #[serde(default)]
-    pub value: String,
+    /// None in a task means that the caller must give one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub value: Data,
+    /// Checked once the value has been computed.
+    #[serde(default, rename = "type", skip_serializing_if = "is_default")]
+    pub kind: Option<ParameterType>,
+}
+
+impl Var {
+    pub fn has_value(&self) -> bool {
+        self.value != Data::Null && self.value.text() != Some("")
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +47,8 @@ pub struct Step {
     #[serde(rename = "if", skip_serializing_if = "is_default")]
     pub condition: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
+    pub for_each: Option<ForEach>,
+    #[serde(skip_serializing_if = "is_default")]
     pub continue_on_error: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub retry: Retry,
@@ -45,6 +56,9 @@ pub struct Step {
     pub vars: Vec<Var>,
     #[serde(skip_serializing_if = "is_default")]
     pub config: Data,
+    /// Only in a Promotion: the task's steps as they were when it started.
+    #[serde(skip_serializing_if = "is_default")]
+    pub steps: Vec<Step>,
     /// `file:line:column`, for errors. Empty once the step has been stored.
     #[serde(skip)]
     pub written_at: String,
@@ -54,18 +68,78 @@ impl Step {
     /// Joins a task's alias to that of a step inside it.
     pub const TASK_SEPARATOR: &str = "::";
 
-    /// The alias of the task that the step came from, if any, and the step's own.
-    pub fn task_and_alias(&self) -> (Option<&str>, &str) {
-        match self.alias.split_once(Self::TASK_SEPARATOR) {
-            Some((task, own)) => (Some(task), own),
-            None => (None, &self.alias),
-        }
+    /// The most steps and task calls in one promotion, counting each round of a `forEach`.
+    pub const LIMIT: usize = 2000;
+
+    /// The alias that `own` has in a promotion, inside the task with the alias `task`.
+    pub fn alias_within(task: Option<&str>, own: &str) -> String {
+        task.map_or_else(
+            || own.to_owned(),
+            |task| format!("{task}{}{own}", Self::TASK_SEPARATOR),
+        )
     }
 
-    /// Whether `--skip-step NAME` means this step: by what it uses, its alias or its task's.
-    pub fn answers_to(&self, name: &str) -> bool {
-        let (task, own) = self.task_and_alias();
-        [self.uses.as_str(), &self.alias, own].contains(&name) || task == Some(name)
+    /// The alias of the task that holds the step with this alias, if any.
+    pub fn task_of(alias: &str) -> Option<&str> {
+        Some(alias.rsplit_once(Self::TASK_SEPARATOR)?.0)
+    }
+
+    /// Whether `--skip-step NAME` means this step, which has `alias` in the promotion: by what it
+    /// uses, by its alias or by that of any task around it.
+    pub fn answers_to(&self, alias: &str, name: &str) -> bool {
+        let enclosed = |text: &str| format!("{0}{text}{0}", Self::TASK_SEPARATOR);
+        self.uses == name || enclosed(alias).contains(&enclosed(name))
+    }
+
+    /// The built-in steps under `steps`, each with its full alias and its tasks' variables. This
+    /// is for surveys: the conditions and repeats of tasks are lost.
+    pub fn flatten(steps: &[Self]) -> Vec<Self> {
+        let leaves = |step: &Self| match step.task {
+            None => vec![step.clone()],
+            Some(_) => (Self::flatten(&step.steps).into_iter())
+                .map(|inner| Self {
+                    alias: Self::alias_within(Some(&step.alias), &inner.alias),
+                    vars: [step.vars.as_slice(), &inner.vars].concat(),
+                    ..inner
+                })
+                .collect(),
+        };
+        steps.iter().flat_map(leaves).collect()
+    }
+}
+
+/// Written as the list alone, or as `{items, as}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Data")]
+pub struct ForEach {
+    /// A list, or an expression that gives one.
+    pub items: Data,
+    /// The variable that holds each item.
+    #[serde(rename = "as")]
+    pub variable: String,
+}
+
+impl TryFrom<Data> for ForEach {
+    type Error = Problem;
+
+    fn try_from(written: Data) -> Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct InFull {
+            items: Data,
+            r#as: Option<String>,
+        }
+
+        let path = FieldPath::of("forEach");
+        let InFull { items, r#as } = match written {
+            Data::Map(_) => data::decode(&written, &path).strictly()?,
+            items => InFull { items, r#as: None },
+        };
+        if !matches!(items, Data::List(_)) && !items.has_expression() {
+            let message = "expected a list, or a ${{ }} that gives one";
+            return Err(Problem::new(&path, message));
+        }
+        let variable = r#as.unwrap_or_else(|| "item".to_owned());
+        Ok(Self { items, variable })
     }
 }
 

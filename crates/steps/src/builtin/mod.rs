@@ -20,7 +20,6 @@ mod yaml_merge;
 use std::sync::LazyLock;
 
 use towpath_edit::Format;
-use towpath_model::load::StepCatalog;
 
 use crate::definition::Definition as Step;
 
@@ -94,15 +93,5 @@ impl Catalog {
 
     pub fn get(self, name: &str) -> Option<&'static Step> {
         STEPS.iter().find(|step| step.name == name)
-    }
-}
-
-impl StepCatalog for Catalog {
-    fn names(&self) -> Vec<&str> {
-        STEPS.iter().map(|step| step.name).collect()
-    }
-
-    fn schema(&self, step: &str) -> Option<&serde_json::Value> {
-        self.get(step).map(Step::schema)
     }
 }

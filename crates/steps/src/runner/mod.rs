@@ -4,12 +4,15 @@
 //! over from the first step: the records pin each checkout to a commit and say which pushes have
 //! landed, so the steps rebuild the same files and nothing is written twice.
 
+mod agenda;
 mod outputs;
 mod pass;
+mod past;
 mod preflight;
 mod scope;
+pub(crate) mod vocabulary;
 
-use towpath_model::{CheckoutRecord, PromotionStatus, StepRecord};
+use towpath_model::{CheckoutRecord, PromotionStatus, Step, StepRecord};
 
 use crate::job::{Event, Job};
 use crate::outside::{PlannedPush, Tips};
@@ -29,12 +32,14 @@ pub struct Report {
 
 /// Runs `job` in `workspace`. `progress` is what an earlier run of it recorded, if there was one.
 pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) -> Report {
-    let unrecorded = job.spec.steps.iter().skip(progress.steps.len());
-    progress.steps.extend(unrecorded.map(|step| StepRecord {
-        alias: step.alias.clone(),
-        uses: step.uses.clone(),
-        ..StepRecord::default()
-    }));
+    if progress.steps.is_empty() {
+        let pending = |step: Step| StepRecord {
+            alias: step.alias,
+            uses: step.uses,
+            ..StepRecord::default()
+        };
+        progress.steps = (Step::flatten(&job.spec.steps).into_iter().map(pending)).collect();
+    }
 
     let (mut tips, mut planned) = (Tips::default(), Vec::new());
     let mut replays_left = MOST_REPLAYS;

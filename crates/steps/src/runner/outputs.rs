@@ -7,15 +7,17 @@ use towpath_model::Step;
 use towpath_net::redact;
 
 #[derive(Clone, Default)]
-pub(super) struct Outputs(IndexMap<String, Value>);
+pub(super) struct Outputs {
+    given: IndexMap<String, Value>,
+    /// For each `forEach`, the aliases of its rounds.
+    rounds: IndexMap<String, Vec<String>>,
+}
 
 impl Outputs {
     /// `outputs` is a map, or unknown.
-    pub(super) fn add(&mut self, step: &Step, outputs: Value, speaks_for_task: bool) {
-        if let (Some(task), _) = step.task_and_alias()
-            && speaks_for_task
-        {
-            let merged = match (self.0.get(task), &outputs) {
+    pub(super) fn add(&mut self, alias: &str, outputs: Value, speaks_for_task: bool) {
+        if let Some(task) = Step::task_of(alias).filter(|_| speaks_for_task) {
+            let merged = match (self.given.get(task), &outputs) {
                 (Some(Value::Map(earlier)), Value::Map(new)) => Value::map(
                     earlier
                         .iter()
@@ -25,35 +27,46 @@ impl Outputs {
                 (Some(Value::Unknown), _) => Value::Unknown,
                 _ => outputs.clone(),
             };
-            self.0.insert(task.to_owned(), merged);
+            self.given.insert(task.to_owned(), merged);
         }
-        self.0.insert(step.alias.clone(), outputs);
+        self.given.insert(alias.to_owned(), outputs);
+    }
+
+    /// Makes `alias` stand for the list of what these rounds give.
+    pub(super) fn gather(&mut self, alias: &str, rounds: &[String]) {
+        self.rounds.insert(alias.to_owned(), rounds.to_vec());
     }
 
     pub(super) fn all(&self) -> Value {
-        Value::map(self.0.clone())
+        Value::map(self.entries())
     }
 
     /// Those of one task's steps, by their own aliases.
     pub(super) fn of_task(&self, task: &str) -> Value {
-        Value::map(self.0.iter().filter_map(|(alias, outputs)| {
-            let own = alias
-                .strip_prefix(task)?
-                .strip_prefix(Step::TASK_SEPARATOR)?;
-            Some((own, outputs.clone()))
-        }))
+        let prefix = Step::alias_within(Some(task), "");
+        let entries = self.entries();
+        Value::map(entries.filter_map(|(alias, it)| Some((alias.strip_prefix(&prefix)?, it))))
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&str, Value)> {
+        let lists = self.rounds.iter().map(|(alias, rounds)| {
+            let given = rounds.iter().filter_map(|round| self.given.get(round));
+            (alias.as_str(), given.cloned().collect::<Vec<_>>().into())
+        });
+        let given = self.given.iter();
+        (given.map(|(alias, outputs)| (alias.as_str(), outputs.clone()))).chain(lists)
     }
 
     /// Makes outputs that name a rebuilt commit name the one that landed in its place.
     pub(super) fn rename_commit(&mut self, rebuilt: &str, landed: &str) {
-        for outputs in self.0.values_mut() {
+        for outputs in self.given.values_mut() {
             *outputs = replace(outputs, rebuilt, landed);
         }
     }
 
     /// For the record: only what is known, and with secrets masked.
     pub(super) fn to_record(&self) -> serde_json::Map<String, Json> {
-        (self.0.iter())
+        (self.given.iter())
             .filter(|(_, outputs)| matches!(outputs, Value::Map(map) if !map.is_empty()))
             .map(|(alias, outputs)| (alias.clone(), masked(outputs.to_json())))
             .collect()

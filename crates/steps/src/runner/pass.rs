@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use towpath_expr::Value;
 use towpath_git::ObjectId;
 use towpath_model::data::Data;
-use towpath_model::{Phase, PromotionStatus, Step, StepRecord, StepStatus};
+use towpath_model::{Phase, PromotionStatus, StepRecord, StepStatus};
 use towpath_net::redact;
 
-use super::outputs::Outputs;
+use super::agenda::{Agenda, Turn, Verdict};
+use super::past::Past;
 use super::preflight;
 use super::scope::Scope;
 use crate::builtin::Catalog;
@@ -38,11 +39,12 @@ pub(super) struct Pass<'a> {
     progress: &'a mut PromotionStatus,
     tips: &'a mut Tips,
     planned: &'a mut Vec<PlannedPush>,
-    outputs: Outputs,
+    agenda: Agenda<'a>,
+    past: Past,
     /// A plan had to leave out a step that may change files, so the files are no longer known.
     has_lost_track: bool,
-    /// The step that decides the promotion's fate, and whether its cause lay outside.
-    first_failure: Option<(usize, Cause)>,
+    /// What decides the promotion's fate: its phase, its message, and where the cause lay.
+    first_failure: Option<(Phase, String, Cause)>,
 }
 
 impl<'a> Pass<'a> {
@@ -53,49 +55,57 @@ impl<'a> Pass<'a> {
         tips: &'a mut Tips,
         planned: &'a mut Vec<PlannedPush>,
     ) -> Self {
-        let outputs = Outputs::default();
         Self {
             job,
             workspace,
             progress,
             tips,
             planned,
-            outputs,
+            agenda: Agenda::new(job),
+            past: Past::default(),
             has_lost_track: false,
             first_failure: None,
         }
     }
 
     pub(super) fn run(&mut self) -> Ending {
-        for (position, step) in self.job.spec.steps.iter().enumerate() {
-            if let Err(ending) = self.step(position, step) {
+        let mut position = 0;
+        while let Some(turn) = self.agenda.next(&mut self.past, &self.progress.steps) {
+            self.place_record(position, &turn);
+            if let Err(ending) = self.step(position, &turn) {
                 return ending;
             }
+            position += 1;
         }
+        // An earlier pass may have had other items to go through.
+        let left_over = self.progress.steps.split_off(position).into_iter();
+        (self.progress.steps).extend(left_over.filter(StepRecord::may_have_written));
         Ending::Completed
+    }
+
+    /// Brings the turn's record to `position`. The first round of a `forEach` takes over the one
+    /// that has stood for them all.
+    fn place_record(&mut self, position: usize, turn: &Turn<'_>) {
+        let records = &mut self.progress.steps;
+        let find = |alias: &str| (position..records.len()).find(|at| records[*at].alias == alias);
+        let stand_in = || find(&turn.written_alias).filter(|at| records[*at].started_at.is_none());
+        let mut record = match find(&turn.alias).or_else(stand_in) {
+            Some(at) => records.remove(at),
+            None => StepRecord::default(),
+        };
+        (record.alias, record.uses) = (turn.alias.clone(), turn.step.uses.clone());
+        records.insert(position, record);
     }
 
     /// Writes the promotion's phase, message and outputs.
     pub(super) fn finish(self, ending: Ending) -> Workspace {
-        let (phase, message, cause) = match (ending, self.first_failure) {
+        let (phase, message, cause) = match (ending, self.first_failure.clone()) {
             (Ending::Completed, None) => (
                 Phase::Succeeded,
                 self.loose_ends().unwrap_or_default(),
                 Cause::Inside,
             ),
-            (Ending::Completed, Some((position, cause))) => {
-                let record = &self.progress.steps[position];
-                let phase = if record.status == StepStatus::Failed {
-                    Phase::Failed
-                } else {
-                    Phase::Errored
-                };
-                (
-                    phase,
-                    blame(&self.job.spec.steps[position], &record.message),
-                    cause,
-                )
-            }
+            (Ending::Completed, Some(failure)) => failure,
             (Ending::Waiting(message), _) => (Phase::Running, message, Cause::Inside),
             (Ending::Refused(message), _) => (Phase::Failed, message, Cause::Outside),
             (Ending::Replay { branch, .. }, _) => (
@@ -108,7 +118,7 @@ impl<'a> Pass<'a> {
         self.progress.phase = phase;
         self.progress.message = redact(&message);
         self.progress.finished_at = (phase != Phase::Running).then(|| self.job.clock.now());
-        self.progress.outputs = self.outputs.to_record();
+        self.progress.outputs = self.past.outputs.to_record();
         self.workspace
     }
 
@@ -137,7 +147,7 @@ impl<'a> Pass<'a> {
         })
     }
 
-    fn step(&mut self, position: usize, step: &Step) -> Result<(), Ending> {
+    fn step(&mut self, position: usize, turn: &Turn<'_>) -> Result<(), Ending> {
         let earlier = self.progress.steps[position].status;
         let later_wrote = self.progress.steps[position + 1..]
             .iter()
@@ -145,15 +155,15 @@ impl<'a> Pass<'a> {
         let result = match earlier {
             // What was pushed was made without this step, so the rebuild goes without it too.
             _ if earlier.is_failure() && later_wrote => {
-                self.note_failure(position, step, Cause::Inside);
+                self.look_back(position, turn, Cause::Inside);
                 return Ok(());
             }
-            _ => self.evaluate_and_run(position, step),
+            _ => self.evaluate_and_run(position, turn),
         };
 
         let is_unsettled = self.progress.steps[position].may_have_written();
-        let (status, message) = match result {
-            Ok(done) => done,
+        let (status, message, cause) = match result {
+            Ok((status, message)) => (status, message, Cause::Inside),
             Err(Halt::Replay {
                 checkout,
                 branch,
@@ -174,27 +184,29 @@ impl<'a> Pass<'a> {
                 if is_unsettled || later_wrote =>
             {
                 self.progress.steps[position].status = earlier;
-                return Err(Ending::Waiting(blame(step, &message)));
+                return Err(Ending::Waiting(blame(turn, &message)));
             }
             Err(Halt::Waiting(message) | Halt::Refused(message)) => {
-                return Err(Ending::Waiting(blame(step, &message)));
+                return Err(Ending::Waiting(blame(turn, &message)));
             }
-            Err(Halt::Failed(message)) => {
-                self.note_failure(position, step, Cause::Inside);
-                (StepStatus::Failed, message)
-            }
-            Err(Halt::Errored(cause, message)) => {
-                self.note_failure(position, step, cause);
-                (StepStatus::Errored, message)
-            }
+            Err(Halt::Failed(message)) => (StepStatus::Failed, message, Cause::Inside),
+            Err(Halt::Errored(cause, message)) => (StepStatus::Errored, message, cause),
         };
         self.conclude(position, status, &message);
+        self.look_back(position, turn, cause);
         Ok(())
     }
 
-    fn note_failure(&mut self, position: usize, step: &Step, cause: Cause) {
-        if !step.continue_on_error {
-            self.first_failure.get_or_insert((position, cause));
+    /// Lets later steps see how this one ended. `cause` is that of its failure, if it failed.
+    fn look_back(&mut self, position: usize, turn: &Turn<'_>, cause: Cause) {
+        let record = &self.progress.steps[position];
+        self.past.add(turn, record.status);
+        if self.past.failures > 0 && self.first_failure.is_none() {
+            let phase = match record.status {
+                StepStatus::Failed => Phase::Failed,
+                _ => Phase::Errored,
+            };
+            self.first_failure = Some((phase, blame(turn, &record.message), cause));
         }
     }
 
@@ -206,51 +218,28 @@ impl<'a> Pass<'a> {
         (self.job.observe)(Event::Finished(record));
     }
 
-    fn scope<'s>(&'s self, position: usize, step: &'s Step) -> Scope<'s> {
-        Scope::new(
-            self.job,
-            step,
-            &self.progress.steps[..position],
-            &self.outputs,
-        )
-    }
-
     fn evaluate_and_run(
         &mut self,
         position: usize,
-        step: &Step,
+        turn: &Turn<'_>,
     ) -> Result<(StepStatus, String), Halt> {
-        if self
-            .job
-            .spec
-            .skip_steps
-            .iter()
-            .any(|name| step.answers_to(name))
-        {
+        let step = turn.step;
+        if turn.is_left_out(self.job) {
             return Ok((StepStatus::Skipped, "left out with --skip-step".to_owned()));
         }
         // A write that has begun is seen through, even if its condition would now be false.
         let has_begun = self.progress.steps[position].may_have_written();
-        match self
-            .scope(position, step)
-            .should_run()
-            .map_err(Halt::inside)?
-        {
+        match Scope::new(self.job, turn, &self.past).verdict() {
+            Verdict::Fault(fault) => return Err(Halt::inside(fault)),
             _ if has_begun => {}
-            Some(true) if !self.has_lost_track => {}
-            Some(false) if step.condition.is_some() => {
-                return Ok((StepStatus::Skipped, "its `if` is false".to_owned()));
-            }
-            Some(false) => return Ok((StepStatus::Skipped, "an earlier step failed".to_owned())),
-            _ => return Ok(self.defer(step)),
+            Verdict::Run if !self.has_lost_track => {}
+            Verdict::Skip(reason) => return Ok((StepStatus::Skipped, reason.to_owned())),
+            Verdict::Run | Verdict::Unknown => return Ok(self.defer(turn)),
         }
         let definition = preflight::runnable(step).map_err(Halt::outside)?;
-        let Some(config) = self
-            .scope(position, step)
-            .config(definition.evaluates_keys)
-            .map_err(Halt::inside)?
-        else {
-            return Ok(self.defer(step));
+        let config = Scope::new(self.job, turn, &self.past).config(definition.evaluates_keys);
+        let Some(config) = config.map_err(Halt::inside)? else {
+            return Ok(self.defer(turn));
         };
 
         (self.job.observe)(Event::Started(step));
@@ -258,15 +247,16 @@ impl<'a> Pass<'a> {
             outputs,
             message,
             is_skipped,
-        } = self.run_with_retries(position, step, definition, &config)?;
+        } = self.run_with_retries(position, turn, definition, &config)?;
         let is_described =
             self.job.writes == Writes::Describe && self.progress.steps[position].may_have_written();
         if is_described {
-            self.outputs.add(step, Value::Unknown, false);
+            self.past.outputs.add(&turn.alias, Value::Unknown, false);
             return Ok((StepStatus::Described, String::new()));
         }
-        self.outputs
-            .add(step, Value::map(outputs), definition.speaks_for_task);
+        self.past
+            .outputs
+            .add(&turn.alias, Value::map(outputs), definition.speaks_for_task);
         Ok((
             if is_skipped {
                 StepStatus::Skipped
@@ -277,11 +267,13 @@ impl<'a> Pass<'a> {
         ))
     }
 
-    fn defer(&mut self, step: &Step) -> (StepStatus, String) {
-        let definition = Catalog.get(&step.uses);
+    fn defer(&mut self, turn: &Turn<'_>) -> (StepStatus, String) {
+        let definition = Catalog.get(&turn.step.uses);
         let speaks_for_task = definition.is_some_and(|definition| definition.speaks_for_task);
         self.has_lost_track |= !speaks_for_task;
-        self.outputs.add(step, Value::Unknown, speaks_for_task);
+        self.past
+            .outputs
+            .add(&turn.alias, Value::Unknown, speaks_for_task);
         (
             StepStatus::Deferred,
             "depends on what only the promotion will know".to_owned(),
@@ -291,11 +283,11 @@ impl<'a> Pass<'a> {
     fn run_with_retries(
         &mut self,
         position: usize,
-        step: &Step,
+        turn: &Turn<'_>,
         definition: &Definition,
         config: &Data,
     ) -> Outcome {
-        let clock = self.job.clock;
+        let (clock, step) = (self.job.clock, turn.step);
         let started = clock.now();
         let record = &mut self.progress.steps[position];
         (record.status, record.error_count) = (StepStatus::Running, 0);
@@ -313,7 +305,8 @@ impl<'a> Pass<'a> {
 
         loop {
             let deadline = time_left().and_then(|left| Instant::now().checked_add(left));
-            let (cause, message) = match self.attempt(position, definition, config, deadline) {
+            let (cause, message) = match self.attempt(position, turn, definition, config, deadline)
+            {
                 Err(Halt::Errored(cause, message)) => (cause, message),
                 outcome => return outcome,
             };
@@ -345,12 +338,16 @@ impl<'a> Pass<'a> {
     fn attempt(
         &mut self,
         position: usize,
+        turn: &Turn<'_>,
         definition: &Definition,
         config: &Data,
         deadline: Option<Instant>,
     ) -> Outcome {
         let obstacle = (definition.effects == Effects::WritesOutside)
-            .then(|| preflight::obstacle(self.job, position, &self.progress.steps, &self.outputs))
+            .then(|| {
+                let (agenda, past) = (self.agenda.clone(), self.past.clone());
+                preflight::obstacle(self.job, turn, agenda, past, &self.progress.steps)
+            })
             .flatten();
         let mut workspace = self.workspace.clone();
         let reader = Reader::new(self.job, self.progress, position, self.tips, deadline);
@@ -361,7 +358,8 @@ impl<'a> Pass<'a> {
             &mut writer,
         )?;
         if let Some((rebuilt, landed)) = writer.renamed_commit {
-            self.outputs
+            self.past
+                .outputs
                 .rename_commit(&rebuilt.to_string(), &landed.to_string());
         }
         self.workspace = workspace;
@@ -369,11 +367,12 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn blame(step: &Step, message: &str) -> String {
+fn blame(turn: &Turn<'_>, message: &str) -> String {
+    let step = turn.step;
     let place = if step.written_at.is_empty() {
         String::new()
     } else {
         format!(" at {}", step.written_at)
     };
-    format!("{} ({}{place}): {message}", step.uses, step.alias)
+    format!("{} ({}{place}): {message}", step.uses, turn.alias)
 }

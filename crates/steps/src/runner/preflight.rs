@@ -1,47 +1,43 @@
 //! Before an outside write: could the rest of the promotion run?
 
+use towpath_expr::Value;
 use towpath_model::{Step, StepRecord, StepStatus, did_you_mean};
 
-use super::outputs::Outputs;
+use super::agenda::{Agenda, Turn, Verdict};
+use super::past::Past;
 use super::scope::Scope;
 use crate::builtin::Catalog;
 use crate::definition::Definition;
 use crate::job::Job;
 
-/// What stands in the way of the steps after the one at `position`, supposing that none fails.
+/// What stands in the way of the steps after `current`, supposing that none fails.
 pub(super) fn obstacle(
     job: &Job<'_>,
-    position: usize,
+    current: &Turn<'_>,
+    mut agenda: Agenda<'_>,
+    mut past: Past,
     records: &[StepRecord],
-    outputs: &Outputs,
 ) -> Option<String> {
-    let (mut records, mut outputs) = (records[..position].to_vec(), outputs.clone());
-    for step in &job.spec.steps[position..] {
-        let is_left_out = job.spec.skip_steps.iter().any(|name| step.answers_to(name));
+    past.outputs.add(&current.alias, Value::Unknown, false);
+    past.add(current, StepStatus::Deferred);
+    while let Some(turn) = agenda.next(&mut past, records) {
         // A condition that is unknown, or faulty, may yet turn out true.
-        let may_run = !is_left_out
-            && Scope::new(job, step, &records, &outputs).should_run() != Ok(Some(false));
-        let mut status = StepStatus::Skipped;
-        if may_run {
-            match runnable(step) {
-                Ok(definition) => outputs.add(
-                    step,
-                    towpath_expr::Value::Unknown,
-                    definition.speaks_for_task,
-                ),
-                Err(lack) => {
-                    return Some(format!(
-                        "stopped before writing anything, as a later step cannot run: {lack}"
-                    ));
-                }
-            }
-            status = StepStatus::Deferred;
+        let verdict = Scope::new(job, &turn, &past).verdict();
+        if turn.is_left_out(job) || matches!(verdict, Verdict::Skip(_)) {
+            past.add(&turn, StepStatus::Skipped);
+            continue;
         }
-        records.push(StepRecord {
-            alias: step.alias.clone(),
-            status,
-            ..StepRecord::default()
-        });
+        match runnable(turn.step) {
+            Ok(definition) => {
+                (past.outputs).add(&turn.alias, Value::Unknown, definition.speaks_for_task)
+            }
+            Err(lack) => {
+                return Some(format!(
+                    "stopped before writing anything, as a later step cannot run: {lack}"
+                ));
+            }
+        }
+        past.add(&turn, StepStatus::Deferred);
     }
     None
 }

@@ -7,71 +7,68 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use towpath_expr::{Evaluated, Host, Template, Value};
 use towpath_model::data::{Data, FieldPath};
-use towpath_model::{
-    ARTIFACT_FUNCTIONS, Resources, Secret, Step, StepRecord, StepStatus, call_artifact_function,
-};
+use towpath_model::{ForEach, Resources, Secret, Step, Var, call_artifact_function};
 
-use super::outputs::Outputs;
+use super::agenda::{Layer, Turn, Verdict};
+use super::past::Past;
+use super::vocabulary::{self, FUNCTIONS_OF_A_NAME, FUNCTIONS_OF_NOTHING};
 use crate::job::{self, Job};
-
-const VARIABLES: [&str; 5] = ["ctx", "vars", "outputs", "task", "secrets"];
-const FUNCTIONS_OF_A_NAME: [&str; 8] = [
-    "secret",
-    "sharedSecret",
-    "configMap",
-    "sharedConfigMap",
-    "status",
-    "freightStatus",
-    "freightMetadata",
-    "stageMetadata",
-];
-const FUNCTIONS_OF_NOTHING: [&str; 3] = ["success", "failure", "always"];
 
 pub(super) struct Scope<'a> {
     job: &'a Job<'a>,
-    step: &'a Step,
-    /// Of the steps before this one.
-    records: &'a [StepRecord],
-    outputs: &'a Outputs,
+    turn: &'a Turn<'a>,
+    past: &'a Past,
+    /// What `task` means: in the variables of a call, the task that makes it.
+    task: Option<&'a str>,
     vars: IndexMap<String, Value>,
     /// Why the last lookup gave nil, which is the likely cause of an error that follows.
     missed: RefCell<Option<String>>,
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(
-        job: &'a Job<'a>,
-        step: &'a Step,
-        records: &'a [StepRecord],
-        outputs: &'a Outputs,
-    ) -> Self {
+    pub(super) const IS_FALSE: &'static str = "its `if` is false";
+
+    pub(super) fn new(job: &'a Job<'a>, turn: &'a Turn<'a>, past: &'a Past) -> Self {
         Self {
             job,
-            step,
-            records,
-            outputs,
+            turn,
+            past,
+            task: turn.task(),
             vars: IndexMap::new(),
             missed: RefCell::default(),
         }
     }
 
-    /// None if it depends on something that a plan cannot know.
-    pub(super) fn should_run(mut self) -> Result<Option<bool>, String> {
-        let Some(condition) = &self.step.condition else {
-            return Ok(Some(!self.has_failure()));
+    pub(super) fn verdict(self) -> Verdict {
+        let inherited = &self.turn.inherited;
+        if matches!(inherited, Verdict::Skip(_)) {
+            return inherited.clone();
+        }
+        match (inherited, self.own_verdict()) {
+            (Verdict::Run, own) | (_, own @ Verdict::Skip(_)) => own,
+            (inherited, _) => inherited.clone(),
+        }
+    }
+
+    fn own_verdict(mut self) -> Verdict {
+        let Some(condition) = &self.turn.step.condition else {
+            return if self.past.failures > self.turn.forgiven {
+                Verdict::Skip("an earlier step failed")
+            } else {
+                Verdict::Run
+            };
         };
-        self.evaluate_vars()?;
-        match self
-            .value(condition)
-            .map_err(|error| format!("if: {error}"))?
-        {
-            Value::Unknown => Ok(None),
-            answer => match answer.to_text().trim() {
-                "true" => Ok(Some(true)),
-                "false" => Ok(Some(false)),
-                _ => Err(format!(
+        // The condition may be there to guard the very variable that cannot be computed.
+        let fault = self.evaluate_vars(&self.turn.step.vars).err();
+        match self.template(condition) {
+            Err(error) => Verdict::Fault(format!("if: {error}")),
+            Ok(None) => fault.map_or(Verdict::Unknown, Verdict::Fault),
+            Ok(Some(answer)) => match answer.to_value().to_text().trim() {
+                "true" => Verdict::Run,
+                "false" => Verdict::Skip(Self::IS_FALSE),
+                _ => Verdict::Fault(format!(
                     "`if` must be a ${{{{ }}}} that gives true or false, but gave {}",
-                    answer.describe()
+                    answer.to_value().describe()
                 )),
             },
         }
@@ -79,24 +76,68 @@ impl<'a> Scope<'a> {
 
     /// None if it depends on something that a plan cannot know.
     pub(super) fn config(mut self, with_keys: bool) -> Result<Option<Data>, String> {
-        self.evaluate_vars()?;
-        self.data(&self.step.config, &FieldPath::of("config"), with_keys)
+        let step = self.turn.step;
+        self.evaluate_vars(&step.vars)?;
+        self.data(&step.config, &FieldPath::of("config"), with_keys)
     }
 
-    fn evaluate_vars(&mut self) -> Result<(), String> {
-        for var in self.job.spec.vars.iter().chain(&self.step.vars) {
-            let value = self
-                .value(&var.value)
-                .map_err(|error| format!("the variable `{}`: {error}", var.name))?;
+    /// None if they depend on something that a plan cannot know. The step's own variables are not
+    /// in sight, as they are computed for each item.
+    pub(super) fn items(mut self, each: &ForEach) -> Result<Option<Vec<Value>>, String> {
+        self.evaluate_vars(&[])?;
+        let items = self.data(&each.items, &FieldPath::of("forEach"), false)?;
+        match items.map(|items| items.to_variable()) {
+            None => Ok(None),
+            Some(Value::Array(items)) => Ok(Some(items.to_vec())),
+            Some(other) => Err(format!(
+                "`forEach` needs a list, but got {}",
+                other.describe()
+            )),
+        }
+    }
+
+    /// From the promotion's inward to `own`. One that cannot be computed is left unknown.
+    fn evaluate_vars(&mut self, own: &[Var]) -> Result<(), String> {
+        let mut result = self.define(&self.job.spec.vars);
+        for layer in &self.turn.layers {
+            match layer {
+                Layer::Call { vars, task } => {
+                    self.task = Some(task);
+                    result = result.and(self.define(vars));
+                }
+                Layer::Item { variable, value } => {
+                    self.vars.insert((*variable).to_owned(), value.clone());
+                }
+            }
+        }
+        self.task = self.turn.task();
+        result.and(self.define(own))
+    }
+
+    fn define(&mut self, vars: &[Var]) -> Result<(), String> {
+        let mut result = Ok(());
+        for var in vars {
+            let value = self.value_of(var).unwrap_or_else(|error| {
+                let fault = format!("the variable `{}`: {error}", var.name);
+                result = result.clone().and(Err(fault));
+                Value::Unknown
+            });
             self.vars.insert(var.name.clone(), value);
         }
-        Ok(())
+        result
     }
 
-    fn value(&self, text: &str) -> Result<Value, String> {
-        Ok(self
-            .template(text)?
-            .map_or(Value::Unknown, |data| data.to_value()))
+    fn value_of(&self, var: &Var) -> Result<Value, String> {
+        let computed = match &var.value {
+            Data::Null => Some(Data::String(String::new())),
+            Data::String(text) => self.template(text)?,
+            value => self.data(value, &FieldPath::of("value"), false)?,
+        };
+        match (computed, var.kind) {
+            (None, _) => Ok(Value::Unknown),
+            (Some(data), None) => Ok(data.to_variable()),
+            (Some(data), Some(kind)) => kind.read(&data),
+        }
     }
 
     fn data(&self, data: &Data, path: &FieldPath, with_keys: bool) -> Result<Option<Data>, String> {
@@ -152,44 +193,6 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn has_failure(&self) -> bool {
-        (self.records.iter().zip(&self.job.spec.steps))
-            .any(|(record, step)| record.status.is_failure() && !step.continue_on_error)
-    }
-
-    fn ctx(&self) -> Value {
-        let Job {
-            metadata,
-            spec,
-            freight,
-            ..
-        } = self.job;
-        let text = |text: &str| Value::verbatim(text);
-        let target_freight = Value::record([
-            ("name", text(&spec.freight)),
-            (
-                "alias",
-                text(freight.first().map_or("", |freight| &freight.spec.alias)),
-            ),
-            ("origin", Value::record([("name", text(&spec.origin.name))])),
-        ]);
-        let meta = Value::record([
-            (
-                "promotion",
-                Value::record([("actor", text(&spec.actor)), ("rollback", false.into())]),
-            ),
-            ("step", Value::record([("alias", text(&self.step.alias))])),
-        ]);
-        Value::record([
-            ("project", text(&metadata.namespace)),
-            ("stage", text(&spec.stage)),
-            ("promotion", text(&metadata.name)),
-            ("uiBaseUrl", text("")),
-            ("targetFreight", target_freight),
-            ("meta", meta),
-        ])
-    }
-
     fn call_with_name(&self, function: &str, name: &str) -> Result<Value, String> {
         let Job {
             resources,
@@ -205,25 +208,14 @@ impl<'a> Scope<'a> {
             "sharedSecret" => reveal(shared_resources.secrets.get(name).filter(is_generic)),
             "configMap" => config_map(resources),
             "sharedConfigMap" => config_map(shared_resources),
-            "status" => self.status(name),
+            // Within a task, the name is that of a step of the same task.
+            "status" => self.past.status(&Step::alias_within(self.task, name)),
             "freightStatus" => state.freight(name)?.map_or(Value::Nil, |freight| {
                 serde_json::json!(freight.status).into()
             }),
             // `freightMetadata` and `stageMetadata`: no step sets any, so it is empty as in Kargo.
             _ => strings(None),
         })
-    }
-
-    /// Within a task, `alias` names a step of the same task.
-    fn status(&self, alias: &str) -> Value {
-        let wanted = (self.step.task_and_alias().0, alias);
-        let found = (self.records.iter().zip(&self.job.spec.steps))
-            .find(|(_, step)| step.task_and_alias() == wanted);
-        match found.map(|(record, _)| record.status) {
-            Some(StepStatus::Described | StepStatus::Deferred) => Value::Unknown,
-            Some(status) => status.to_string().into(),
-            None => "".into(),
-        }
     }
 
     fn call_on_freight(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
@@ -256,13 +248,13 @@ impl<'a> Scope<'a> {
 impl Host for Scope<'_> {
     fn variable(&self, name: &str) -> Option<Value> {
         Some(match name {
-            "ctx" => self.ctx(),
+            "ctx" => {
+                let (job, step) = (self.job, &self.turn.alias);
+                vocabulary::ctx(job.metadata, job.spec, job.freight.first(), step)
+            }
             "vars" => Value::map(self.vars.clone()),
-            "outputs" => self.outputs.all(),
-            "task" => Value::record([(
-                "outputs",
-                self.outputs.of_task(self.step.task_and_alias().0?),
-            )]),
+            "outputs" => self.past.outputs.all(),
+            "task" => Value::record([("outputs", self.past.outputs.of_task(self.task?))]),
             "secrets" => Value::map(
                 self.job
                     .resources
@@ -277,8 +269,8 @@ impl Host for Scope<'_> {
     fn call(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
         let name = args.first().and_then(Value::as_str);
         Some(match (function, name, args.len()) {
-            ("success", _, 0) => Ok((!self.has_failure()).into()),
-            ("failure", _, 0) => Ok(self.has_failure().into()),
+            ("success", _, 0) => Ok((self.past.failures == 0).into()),
+            ("failure", _, 0) => Ok((self.past.failures > 0).into()),
             ("always", _, 0) => Ok(true.into()),
             _ if FUNCTIONS_OF_NOTHING.contains(&function) => {
                 Err(format!("{function}() takes no arguments"))
@@ -294,13 +286,7 @@ impl Host for Scope<'_> {
     }
 
     fn names(&self) -> Vec<String> {
-        let names = [
-            &VARIABLES[..],
-            &FUNCTIONS_OF_A_NAME,
-            &FUNCTIONS_OF_NOTHING,
-            &ARTIFACT_FUNCTIONS,
-        ];
-        names.concat().into_iter().map(str::to_owned).collect()
+        vocabulary::names().into_iter().map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {

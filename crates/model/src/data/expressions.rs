@@ -1,0 +1,46 @@
+//! The expressions inside [`Data`], before they are evaluated.
+
+use towpath_expr::{Mention, Template};
+
+use super::{Data, FieldPath};
+
+impl Data {
+    /// Text that holds an expression, or that fails to parse as it tries to.
+    pub fn has_expression(&self) -> bool {
+        let is_literal = |text| Template::parse(text).is_ok_and(|template| template.is_literal());
+        matches!(self, Self::String(text) if !is_literal(text))
+    }
+
+    /// What each expression in a key or a value asks for, and where under `path` it stands.
+    pub fn mentions(&self, path: &FieldPath) -> Vec<(FieldPath, Mention)> {
+        let in_text = |text: &str, path: &FieldPath| -> Vec<_> {
+            let found = Template::parse(text)
+                .into_iter()
+                .flat_map(|it| it.mentions());
+            found.map(|mention| (path.clone(), mention)).collect()
+        };
+        match self {
+            Self::String(text) if text.contains('$') => in_text(text, path),
+            Self::List(items) => (items.iter().enumerate())
+                .flat_map(|(index, item)| item.mentions(&path.index(index)))
+                .collect(),
+            Self::Map(map) => (map.iter())
+                .flat_map(|(key, item)| {
+                    let path = path.key(key);
+                    [in_text(key, &path), item.mentions(&path)].concat()
+                })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The `NAME` of each `vars.NAME` in it.
+    pub fn vars_read(&self) -> Vec<String> {
+        let name = |(_, mention)| match mention {
+            Mention::Read(path) if path[0] == "vars" => path.into_iter().nth(1),
+            _ => None,
+        };
+        let mentions = self.mentions(&FieldPath::default());
+        mentions.into_iter().filter_map(name).collect()
+    }
+}

@@ -1,0 +1,50 @@
+//! What the manifests' linter needs to know of the steps.
+
+use towpath_expr::Value;
+use towpath_model::data::Data;
+use towpath_model::load::StepCatalog;
+use towpath_model::{Meta, PromotionSpec, Step};
+
+use crate::builtin::Catalog;
+use crate::definition::Definition;
+use crate::runner::vocabulary;
+
+impl StepCatalog for Catalog {
+    fn names(&self) -> Vec<&str> {
+        self.all().iter().map(|step| step.name).collect()
+    }
+
+    fn schema(&self, step: &str) -> Option<&serde_json::Value> {
+        self.get(step).map(Definition::schema)
+    }
+
+    fn outputs(&self, step: &Step) -> Option<Vec<String>> {
+        let definition = self.get(&step.uses)?;
+        let fixed = definition
+            .outputs
+            .iter()
+            .map(|(name, _)| (*name).to_owned());
+        let mut names: Vec<_> = fixed.collect();
+        if definition.speaks_for_task {
+            names.extend(step.config.as_map()?.keys().cloned());
+        } else if let Some(chosen) = step.config.get("outputs") {
+            let is_literal = |data: &&Data| !data.has_expression();
+            for output in Some(chosen).filter(is_literal)?.items() {
+                names.push(output.get("name").filter(is_literal)?.text()?.to_owned());
+            }
+        }
+        Some(names)
+    }
+
+    fn speaks_for_task(&self, step: &str) -> bool {
+        self.get(step).is_some_and(|step| step.speaks_for_task)
+    }
+
+    fn vocabulary(&self) -> Vec<&str> {
+        vocabulary::names()
+    }
+
+    fn ctx(&self) -> Value {
+        vocabulary::ctx(&Meta::default(), &PromotionSpec::default(), None, "")
+    }
+}
