@@ -13,7 +13,7 @@ use towpath_steps::Remotes;
 use crate::Runtime;
 
 /// On a GitHub App's Secret: as JSON, the repositories that each project may use it for.
-const TOKEN_SCOPES: &str = "kargo.akuity.io/github-token-scopes";
+const TOKEN_SCOPES: &str = "github-token-scopes";
 
 /// Where the ClusterConfig's own Secrets are kept.
 const SYSTEM_NAMESPACES: [&str; 2] = ["towpath-system-resources", "kargo-system-resources"];
@@ -139,8 +139,7 @@ impl<'a> Access<'a> {
     fn check_token_scope(&self, secret: &Secret, address: &str) -> Result<(), String> {
         let Some(scopes) = secret
             .metadata
-            .annotations
-            .get(TOKEN_SCOPES)
+            .own_annotation(TOKEN_SCOPES)
             .filter(|json| !json.is_empty())
         else {
             return Ok(());

@@ -70,11 +70,20 @@ impl Meta {
 
     /// One of our own labels, in either API group.
     pub fn own_label(&self, name: &str) -> Option<&str> {
-        ["towpath.dev", "kargo.akuity.io"]
-            .iter()
-            .find_map(|group| self.labels.get(&format!("{group}/{name}")))
-            .map(String::as_str)
+        own(&self.labels, name)
     }
+
+    /// One of our own annotations, in either API group.
+    pub fn own_annotation(&self, name: &str) -> Option<&str> {
+        own(&self.annotations, name)
+    }
+}
+
+fn own<'a>(labels: &'a Labels, name: &str) -> Option<&'a str> {
+    ["towpath.dev", "kargo.akuity.io"]
+        .iter()
+        .find_map(|group| labels.get(&format!("{group}/{name}")))
+        .map(String::as_str)
 }
 
 /// What a manifest declares.
