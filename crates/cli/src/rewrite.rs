@@ -127,8 +127,18 @@ impl<'a> Rewrite<'a> {
         input: Input,
         change: impl FnOnce(&Input, String) -> Result<(String, bool), Error>,
     ) -> Result<(), Error> {
+        self.add_shown_as(input, change, |text| Ok(text.to_owned()))
+    }
+
+    /// As [`Self::add`], with the diff taken between what `show` makes of the two texts.
+    pub(crate) fn add_shown_as(
+        &mut self,
+        input: Input,
+        change: impl FnOnce(&Input, String) -> Result<(String, bool), Error>,
+        show: impl Fn(&str) -> Result<String, Error>,
+    ) -> Result<(), Error> {
         let text = input.read()?;
-        let before = self.preview.diff.then(|| text.clone());
+        let before = self.preview.diff.then(|| show(&text)).transpose()?;
         let (after, changed) = change(&input, text)?;
         let name = input
             .path
@@ -136,12 +146,15 @@ impl<'a> Rewrite<'a> {
             .unwrap_or(&input.path)
             .display()
             .to_string();
-        let diff = before.filter(|_| changed).map(|before| {
-            TextDiff::from_lines(&before, &after)
-                .unified_diff()
-                .header(&format!("a/{name}"), &format!("b/{name}"))
-                .to_string()
-        });
+        let diff = match before.filter(|_| changed) {
+            None => None,
+            Some(before) => Some(
+                TextDiff::from_lines(&before, &show(&after)?)
+                    .unified_diff()
+                    .header(&format!("a/{name}"), &format!("b/{name}"))
+                    .to_string(),
+            ),
+        };
         let is_due =
             !(self.preview.diff || self.preview.check) && (changed || input.is_standard_input());
         self.results.push(Rewritten {

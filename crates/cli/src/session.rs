@@ -7,7 +7,7 @@ use std::{env, thread};
 
 use jiff::Timestamp;
 use towpath_engine::{Engine, Runtime, Settings};
-use towpath_model::load::{self, Loaded};
+use towpath_model::load::{self, Loaded, SourceFile};
 use towpath_model::{Clock, Manifests};
 use towpath_steps::{Catalog, Person};
 use towpath_store::SqliteStore;
@@ -29,15 +29,19 @@ impl Session {
         !self.global.files.is_empty() || files::default_manifests().is_some()
     }
 
-    pub(crate) fn load(&self) -> Result<Loaded<Manifests>, Error> {
+    pub(crate) fn sources(&self) -> Result<Vec<SourceFile>, Error> {
         let paths = match self.global.files.as_slice() {
             [] => vec![files::default_manifests().ok_or_else(|| {
                 Error::invalid("there is no towpath.yaml or towpath/ here; give manifests with -f FILE|DIR, or try `towpath demo`")
             })?],
             given => given.to_vec(),
         };
+        files::read_all(&paths)
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded<Manifests>, Error> {
         Ok(load::manifests(
-            &files::read_all(&paths)?,
+            &self.sources()?,
             self.global.project.as_deref(),
             &Catalog,
         ))

@@ -60,6 +60,8 @@ pub(crate) enum Command {
     },
     #[command(flatten)]
     Manifests(ManifestCommand),
+    /// Rewrite Kargo's manifests as Towpath's, in place and with comments intact
+    Migrate(Preview),
     /// Check programs, repositories and credentials
     Doctor,
     /// Discover versions and create Freight

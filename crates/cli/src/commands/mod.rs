@@ -8,6 +8,7 @@ mod explain;
 mod get;
 mod history;
 mod manifests;
+mod migrate;
 mod plan;
 mod promote;
 mod refresh;
@@ -47,6 +48,7 @@ fn dispatch(command: Command, session: &Session) -> Ended {
     match command {
         Command::Demo { dir } => demo::run(session, dir),
         Command::Manifests(command) => manifests::run(session, command),
+        Command::Migrate(preview) => migrate::run(session, &preview),
         Command::Doctor => doctor::run(session),
         Command::Refresh { warehouse, explain } => {
             refresh::run(session, warehouse.as_deref(), explain)

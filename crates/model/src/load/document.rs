@@ -131,7 +131,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn kind(&self) -> Option<Kind> {
+    pub(super) fn kind(&self) -> Option<Kind> {
         let name = field(&self.root, "kind")?;
         let kind = Kind::ALL.into_iter().find(|kind| kind.to_string() == name);
         let api_version = field(&self.root, "apiVersion");

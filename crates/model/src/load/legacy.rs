@@ -8,6 +8,19 @@ use crate::data::{Data, FieldPath};
 
 pub(super) type Map = IndexMap<String, Data>;
 
+/// Each older key, with the one that can take its place.
+pub(super) const SUCCESSORS: [(&str, &str); 9] = [
+    ("stage", "stageSelector"),
+    ("semverConstraint", "constraint"),
+    ("allowTags", "allowTagsRegexes"),
+    ("ignoreTags", "ignoreTagsRegexes"),
+    ("fromFreight", "commit"),
+    ("messageFromSteps", "message"),
+    ("useDigest", "digest"),
+    ("fromOrigin", "tag"),
+    ("images", "updates"),
+];
+
 pub(super) fn convert(kind: Kind, data: &mut Data) {
     match kind {
         Kind::Project | Kind::ProjectConfig => {

@@ -33,8 +33,7 @@ pub(super) fn convert(steps: &mut Data, in_task: bool) {
     });
 }
 
-/// Builds calls such as `imageFrom(...)`. Their arguments may themselves be templates, which
-/// cannot nest, so each travels in a step variable.
+/// Builds calls such as `imageFrom(...)`, as a person would write them, since `migrate` saves them.
 #[derive(Default)]
 struct Lookups {
     vars: Vec<Data>,
@@ -42,14 +41,28 @@ struct Lookups {
 
 impl Lookups {
     fn call(&mut self, function: &str, repository: &Data, origin: Option<Data>) -> String {
-        let repository = self.var(repository);
+        let repository = self.argument(repository);
         match origin.as_ref().and_then(|origin| origin.get("name")) {
-            Some(name) => format!("{function}({repository}, warehouse({}))", self.var(name)),
+            Some(name) => format!(
+                "{function}({repository}, warehouse({}))",
+                self.argument(name)
+            ),
             None => format!("{function}({repository})"),
         }
     }
 
-    fn var(&mut self, value: &Data) -> String {
+    /// Templates cannot nest, so any but a lone variable travels in a variable of the step.
+    fn argument(&mut self, value: &Data) -> String {
+        let text = value.text().unwrap_or("{");
+        if !text.contains(['{', '}']) {
+            return serde_json::json!(text).to_string();
+        }
+        let inner = (text.strip_prefix("${{")).and_then(|rest| rest.strip_suffix("}}"));
+        if let Some(name) = inner.and_then(|inner| inner.trim().strip_prefix("vars."))
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        {
+            return format!("vars.{name}");
+        }
         let name = format!("fromFreight{}", self.vars.len());
         self.vars.push(map([
             ("name", Data::String(name.clone())),
@@ -92,10 +105,14 @@ fn message_from_steps(config: &mut Map, in_task: bool) {
             false => format!("outputs[{alias}]?.commitMessage"),
         })
         .collect();
-    let joined = format!(
-        r#"let parts = filter([{}], # != nil); len(parts) > 0 ? join(parts, "\n\n") : "Promote to " + ctx.stage"#,
-        parts.join(", ")
-    );
+    let otherwise = r#""Promote to " + ctx.stage"#;
+    let joined = match parts.as_slice() {
+        [only] => format!("{only} ?? ({otherwise})"),
+        _ => format!(
+            r#"let parts = filter([{}], # != nil); len(parts) > 0 ? join(parts, "\n\n") : {otherwise}"#,
+            parts.join(", ")
+        ),
+    };
     let message = take(config, "message").unwrap_or_else(|| expression(&joined));
     config.insert("message".to_owned(), message);
 }
@@ -127,18 +144,21 @@ fn helm_update_image(config: &mut Data, lookups: &mut Lookups) {
         let Some(repository) = take(update, "image") else {
             return;
         };
-        let form = match update.get("value").and_then(Data::text) {
-            Some("Tag") => "image.Tag",
-            Some("Digest") => "image.Digest",
-            Some("ImageAndTag") => r#"image.RepoURL + ":" + image.Tag"#,
-            Some("ImageAndDigest") => r#"image.RepoURL + "@" + image.Digest"#,
+        let (field, separator) = match update.get("value").and_then(Data::text) {
+            Some("Tag") => ("Tag", None),
+            Some("Digest") => ("Digest", None),
+            Some("ImageAndTag") => ("Tag", Some(':')),
+            Some("ImageAndDigest") => ("Digest", Some('@')),
             _ => return,
         };
         let found = lookups.call("imageFrom", &repository, origin);
-        update.insert(
-            "value".to_owned(),
-            expression(&format!("let image = {found}; {form}")),
-        );
+        let source = match separator {
+            None => format!("{found}.{field}"),
+            Some(mark) => {
+                format!(r#"let image = {found}; image.RepoURL + "{mark}" + image.{field}"#)
+            }
+        };
+        update.insert("value".to_owned(), expression(&source));
     });
     each(config, "", &mut |config, _| {
         if let Some(images) = take(config, "images") {

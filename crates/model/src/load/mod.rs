@@ -9,12 +9,14 @@ mod inert;
 mod kinds;
 mod legacy;
 mod legacy_steps;
+mod migrate;
 mod references;
 mod steps;
 
 use std::collections::HashMap;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use migrate::{Refusal, migrate, without_secrets};
 pub use steps::StepCatalog;
 
 use crate::data::{Data, FieldPath};

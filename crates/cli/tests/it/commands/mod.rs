@@ -3,4 +3,5 @@
 mod basics;
 mod diff;
 mod explain;
+mod migrate;
 mod tools;
