@@ -24,10 +24,12 @@ pub(super) fn pause(
         Ok(reply) => reply.status == 429 || (request.repeatable && is_passing(reply.status)),
         // A kept-alive connection may have been closed; a second failure is no accident.
         Err(error) => {
-            request.repeatable && retries == 0 && matches!(error.cause, Cause::Connection(_))
+            request.repeatable
+                && retries == 0
+                && matches!(error.cause, Cause::Connection(_) | Cause::Unreachable(_))
         }
     };
-    if !worth_it || retries >= RETRIES {
+    if !worth_it || request.is_custom || retries >= RETRIES {
         return None;
     }
     let asked = outcome.as_ref().ok().and_then(retry_after);

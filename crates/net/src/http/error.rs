@@ -5,6 +5,7 @@ use std::{io, iter};
 
 use url::{Position, Url};
 
+use super::link_local::LinkLocal;
 use crate::redact;
 
 /// Holds no secrets.
@@ -14,12 +15,17 @@ pub struct Error {
     pub url: String,
     pub proxy: Option<String>,
     pub cause: Cause,
+    /// A server had answered with a redirect before this happened.
+    pub(super) was_redirected: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
     #[error("connection refused")]
     Refused,
+    /// No connection was made, for any other reason.
+    #[error("{0}")]
+    Unreachable(String),
     #[error("the host name does not resolve ({0})")]
     Dns(String),
     #[error("{0}")]
@@ -30,12 +36,15 @@ pub enum Cause {
     TimedOut,
     #[error("{0}")]
     Connection(String),
-    #[error("the reply is larger than the limit of {0} bytes")]
+    #[error("the reply is larger than the limit of {}", size(*.0))]
     TooLarge(u64),
     #[error("it was redirected {0}")]
     Redirect(&'static str),
     #[error("{complaint}")]
     Status { status: u16, complaint: String },
+    /// The file that a body is read from or saved to.
+    #[error("cannot use a temporary file: {0}")]
+    File(String),
     /// The request or the environment is at fault, and nothing was sent.
     #[error("{0}")]
     Invalid(String),
@@ -47,18 +56,34 @@ impl Error {
             url: display_url(url),
             proxy: None,
             cause,
+            was_redirected: false,
         }
+    }
+
+    /// False only if it is certain that no server got the request.
+    pub fn may_have_arrived(&self) -> bool {
+        use Cause::{Certificate, Dns, Invalid, NotTls, Refused, Unreachable};
+        let is_before_sending = matches!(
+            self.cause,
+            Refused | Unreachable(_) | Dns(_) | Certificate(_) | NotTls | Invalid(_)
+        );
+        self.was_redirected || !is_before_sending
     }
 
     /// Whether the same request may succeed later with nothing changed on this side.
     pub fn is_transient(&self) -> bool {
         match self.cause {
-            Cause::Refused | Cause::Dns(_) | Cause::TimedOut | Cause::Connection(_) => true,
+            Cause::Refused
+            | Cause::Unreachable(_)
+            | Cause::Dns(_)
+            | Cause::TimedOut
+            | Cause::Connection(_) => true,
             Cause::Status { status, .. } => status == 429 || is_passing(status),
             Cause::Certificate(_)
             | Cause::NotTls
             | Cause::TooLarge(_)
             | Cause::Redirect(_)
+            | Cause::File(_)
             | Cause::Invalid(_) => false,
         }
     }
@@ -74,6 +99,13 @@ pub fn display_url(url: &Url) -> String {
     redact(&format!("{}://{rest}", url.scheme()))
 }
 
+fn size(bytes: u64) -> String {
+    match bytes % (1 << 20) {
+        0 => format!("{} MiB", bytes >> 20),
+        _ => format!("{bytes} bytes"),
+    }
+}
+
 fn through(proxy: Option<&str>) -> String {
     proxy.map_or_else(String::new, |proxy| format!(" through the proxy {proxy}"))
 }
@@ -82,6 +114,9 @@ impl Cause {
     pub(super) fn of(error: &(dyn StdError + 'static)) -> Self {
         let chain: Vec<_> = iter::successors(Some(error), |&error| inner(error)).collect();
         let root = redact(&chain.last().unwrap_or(&error).to_string());
+        if chain.iter().any(|error| error.is::<LinkLocal>()) {
+            return Self::Invalid(root);
+        }
         let recognised = chain.iter().find_map(|error| {
             if let Some(error) = error.downcast_ref::<reqwest::Error>() {
                 return Self::of_client(error, &root);
@@ -92,7 +127,16 @@ impl Cause {
             let kind = error.downcast_ref::<io::Error>()?.kind();
             (kind == io::ErrorKind::ConnectionRefused).then_some(Self::Refused)
         });
-        recognised.unwrap_or(Self::Connection(root))
+        let is_unconnected = error.downcast_ref().is_some_and(reqwest::Error::is_connect);
+        recognised.unwrap_or(if is_unconnected {
+            Self::Unreachable(root)
+        } else {
+            Self::Connection(root)
+        })
+    }
+
+    pub(super) fn of_file(error: io::Error) -> Self {
+        Self::File(error.to_string())
     }
 
     fn of_client(error: &reqwest::Error, root: &str) -> Option<Self> {

@@ -5,16 +5,19 @@
 
 mod backoff;
 mod error;
+mod link_local;
 mod proxy;
 mod reply;
 mod request;
 mod roots;
+mod transmit;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::Read;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+pub use reqwest::Method;
 use reqwest::blocking::Client;
 use reqwest::redirect::Policy;
 use url::Url;
@@ -23,6 +26,7 @@ pub use self::error::{Cause, Error, display_url};
 pub use self::proxy::is_loopback;
 pub use self::reply::Reply;
 pub use self::request::Request;
+use self::transmit::transmit;
 use crate::Env;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -41,6 +45,7 @@ pub struct Http {
 struct Route {
     proxy: Option<Url>,
     trust: Trust,
+    avoids_link_local: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,12 +103,23 @@ impl Http {
 
     fn follow(&self, request: &Request) -> Result<Reply, Error> {
         let refuse = |how| Error::new(&request.url, Cause::Redirect(how));
-        let mut url = request.url.clone();
-        for _ in 0..=MOST_REDIRECTS {
-            let reply = self.exchange(request, &url)?;
+        let (mut url, mut request) = (request.url.clone(), Cow::Borrowed(request));
+        for hop in 0..=MOST_REDIRECTS {
+            let reply = self.exchange(&request, &url).map_err(|error| Error {
+                was_redirected: hop > 0,
+                ..error
+            })?;
             match reply.header("location") {
                 Some(location) if matches!(reply.status, 301..=303 | 307 | 308) => {
-                    url = redirect(request, &url, reply.status, location).map_err(refuse)?;
+                    // The server has acted on it, and says where the result is.
+                    if request.is_custom
+                        && matches!(reply.status, 302 | 303)
+                        && request.method != Method::HEAD
+                    {
+                        let request = request.to_mut();
+                        (request.method, request.body) = (Method::GET, None);
+                    }
+                    url = redirect(&request, &url, reply.status, location).map_err(refuse)?;
                 }
                 _ => return Ok(reply),
             }
@@ -112,14 +128,26 @@ impl Http {
     }
 
     fn exchange(&self, request: &Request, url: &Url) -> Result<Reply, Error> {
-        let proxy = proxy::choose(&self.env, url).map_err(|cause| Error::new(url, cause))?;
+        let proxy = match &request.proxy {
+            Some(proxy) => Some(proxy.clone()),
+            None => proxy::choose(&self.env, url).map_err(|cause| Error::new(url, cause))?,
+        };
+        if request.is_custom {
+            let mut hosts = request.proxy.iter().chain([url]);
+            let checked = hosts.try_for_each(link_local::check);
+            checked.map_err(|error| Error::new(url, Cause::of(&error)))?;
+        }
         let uses_tls = |url: &Url| url.scheme() == "https";
         let trust = match uses_tls(url) || proxy.as_ref().is_some_and(uses_tls) {
             false => Trust::Nobody,
             true if request.insecure => Trust::Anybody,
             true => Trust::Roots,
         };
-        let route = Route { proxy, trust };
+        let route = Route {
+            proxy,
+            trust,
+            avoids_link_local: request.is_custom,
+        };
         self.client(&route)
             .and_then(|client| transmit(&client, request, url))
             .map_err(|cause| Error {
@@ -141,10 +169,13 @@ impl Http {
         // Fails only when there is one already.
         provider.install_default().ok();
 
-        let builder = Client::builder()
+        let mut builder = Client::builder()
             .user_agent(concat!("towpath/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(Policy::none());
+        if route.avoids_link_local {
+            builder = builder.dns_resolver(Arc::new(link_local::Resolver));
+        }
         let builder = match route.trust {
             Trust::Nobody => builder.tls_certs_only([]),
             Trust::Roots => builder.tls_certs_only(roots::load(&self.env)?),
@@ -175,37 +206,6 @@ fn redirect(
         return Err("to where its body cannot follow");
     }
     Ok(to)
-}
-
-fn transmit(client: &Client, request: &Request, url: &Url) -> Result<Reply, Cause> {
-    let mut outgoing = client
-        .request(request.method.clone(), url.clone())
-        .timeout(request.timeout);
-    for (name, value) in &request.headers {
-        outgoing = outgoing.header(*name, value);
-    }
-    if let Some(authorization) = &request.authorization
-        && url.origin() == request.url.origin()
-    {
-        outgoing = outgoing.header("authorization", authorization);
-    }
-    if let Some(body) = &request.body {
-        outgoing = outgoing.body(body.clone());
-    }
-
-    let mut response = outgoing.send().map_err(|error| Cause::of(&error))?;
-    let mut body = Vec::new();
-    let mut capped = (&mut response).take(request.limit.saturating_add(1));
-    let length = capped.read_to_end(&mut body);
-    if length.map_err(|error| Cause::of(&error))? as u64 > request.limit {
-        return Err(Cause::TooLarge(request.limit));
-    }
-    Ok(Reply {
-        status: response.status().as_u16(),
-        url: url.clone(),
-        body,
-        headers: response.headers().clone(),
-    })
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! What came back, whatever its status.
 
+use std::borrow::Cow;
+
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use url::Url;
@@ -25,6 +27,12 @@ impl Reply {
     pub fn headers<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let values = self.headers.get_all(name).into_iter();
         values.filter_map(|value| value.to_str().ok())
+    }
+
+    /// Every header, by its name in lower case.
+    pub fn all_headers(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+        let headers = self.headers.iter();
+        headers.map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes())))
     }
 
     pub fn is_success(&self) -> bool {

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde_json::json;
-use towpath_net::{Cause, Request, Secret, Url};
+use towpath_net::{Cause, Method, Request, Secret, Url};
 use towpath_testkit::stand_in::Response;
 use towpath_testkit::{ClosedPort, StandIn};
 
@@ -82,6 +82,40 @@ fn a_body_is_not_redirected_to_another_origin() {
     let error = sleepless().0.send(&post).err().unwrap();
     assert!(matches!(error.cause, Cause::Redirect(_)), "{error}");
     assert!(other.take_requests().is_empty());
+}
+
+#[test]
+fn a_custom_request_is_sent_once_and_its_headers_stay_with_its_origin() {
+    let (http, _) = sleepless();
+    let post = |url| Request::custom(Method::POST, url, None).private_header("x-key", "k");
+    let busy = StandIn::sequence([429, 200].map(Response::new));
+    let by_name = busy
+        .url()
+        .replace("127.0.0.1", "localhost")
+        .parse()
+        .unwrap();
+    assert_eq!(http.send(&post(by_name)).unwrap().status, 429);
+
+    let result = StandIn::sequence([Response::new(200)]);
+    let origin = StandIn::sequence([redirect(303, &result.url())]);
+    assert_eq!(http.send(&post(url(&origin, "/"))).unwrap().status, 200);
+    let (first, second) = (&origin.take_requests()[0], &result.take_requests()[0]);
+    assert_eq!(first.header("x-key"), Some("k"));
+    assert_eq!(first.header("content-length"), Some("0"));
+    assert_eq!((&*second.method, second.header("x-key")), ("GET", None));
+}
+
+#[test]
+fn a_refused_connection_proves_that_nothing_arrived_unless_it_follows_a_redirect() {
+    let closed = ClosedPort::reserve();
+    let nowhere = format!("http://{}/", closed.host());
+    let origin = StandIn::sequence([redirect(303, &nowhere)]);
+    let fail = |url| {
+        let post = Request::custom(Method::POST, url, None);
+        sleepless().0.send(&post).err().unwrap()
+    };
+    assert!(!fail(nowhere.parse().unwrap()).may_have_arrived());
+    assert!(fail(url(&origin, "/")).may_have_arrived());
 }
 
 #[test]
