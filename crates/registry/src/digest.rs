@@ -1,10 +1,11 @@
 //! Content addresses. What parses is safe to put into a URL path or a file name.
 
 use std::fmt;
+use std::io::{self, Read};
 
 use sha2::{Digest as _, Sha256, Sha512};
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Digest(String);
 
@@ -21,14 +22,29 @@ impl Digest {
     }
 
     pub(crate) fn matches(&self, content: &[u8]) -> bool {
-        match self.0.strip_prefix("sha512:") {
-            Some(hex) => hex == hex::encode(Sha512::digest(content)),
-            None => *self == Self::of(content),
-        }
+        self.matches_all_of(content).unwrap_or(false)
+    }
+
+    pub(crate) fn matches_all_of(&self, content: impl Read) -> io::Result<bool> {
+        Ok(match self.0.split_once(':') {
+            Some(("sha512", hex)) => hex == hash::<Sha512>(content)?,
+            Some((_, hex)) => hex == hash::<Sha256>(content)?,
+            None => false,
+        })
     }
 
     pub(crate) fn file_name(&self) -> String {
         self.0.replace(':', "-")
+    }
+}
+
+fn hash<Hasher: sha2::Digest>(mut content: impl Read) -> io::Result<String> {
+    let (mut hasher, mut chunk) = (Hasher::new(), [0; 16 << 10]);
+    loop {
+        match content.read(&mut chunk)? {
+            0 => return Ok(hex::encode(hasher.finalize())),
+            count => hasher.update(&chunk[..count]),
+        }
     }
 }
 

@@ -37,6 +37,11 @@ pub enum Error {
         repository: String,
         complaint: String,
     },
+    #[error("the credentials may not push to {repository} ({complaint})")]
+    PushDenied {
+        repository: String,
+        complaint: String,
+    },
     #[error("the repository {repository} does not exist ({complaint})")]
     UnknownRepository {
         repository: String,
@@ -50,6 +55,15 @@ pub enum Error {
     },
     #[error("the chart {chart} has no version {version}")]
     UnknownVersion { chart: String, version: String },
+    #[error("{repository} has no {reference}")]
+    UnknownArtifact {
+        repository: String,
+        reference: String,
+    },
+    #[error("cannot use {artifact}: {problem}")]
+    Unsuitable { artifact: String, problem: String },
+    #[error("cannot use a temporary file: {0}")]
+    Scratch(String),
     #[error("what {repository} sent does not match the digest {digest}")]
     DigestMismatch { repository: String, digest: String },
     #[error("cannot use the reply of {repository}: {problem}")]

@@ -26,7 +26,7 @@ pub(crate) type Annotations = BTreeMap<String, String>;
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Manifest {
     artifact_type: Option<String>,
-    config: Option<Descriptor>,
+    pub(crate) config: Option<Descriptor>,
     #[serde(default, deserialize_with = "nullable")]
     pub(crate) layers: Vec<Descriptor>,
     #[serde(default, deserialize_with = "nullable")]
@@ -41,6 +41,8 @@ pub(crate) struct Descriptor {
     #[serde(default)]
     pub(crate) media_type: String,
     pub(crate) digest: Digest,
+    #[serde(default)]
+    pub(crate) size: u64,
     pub(crate) platform: Option<Platform>,
     #[serde(default, deserialize_with = "nullable")]
     pub(crate) annotations: Annotations,
@@ -59,6 +61,13 @@ pub(crate) struct Config {
 pub(crate) struct Container {
     #[serde(default, deserialize_with = "nullable", rename = "Labels")]
     pub(crate) labels: Annotations,
+}
+
+impl Descriptor {
+    /// False for a layer that is fetched from its own URLs, as old Windows base layers are.
+    pub(crate) fn is_distributable(&self) -> bool {
+        !self.media_type.contains(".foreign.") && !self.media_type.contains(".nondistributable.")
+    }
 }
 
 impl Manifest {

@@ -21,6 +21,11 @@ impl Platform {
         self.os == other.os && self.machine() == other.machine()
     }
 
+    /// The one that registry clients take from an index when they are told none.
+    pub(crate) fn is_default(&self) -> bool {
+        self.os == "linux" && self.architecture == "amd64"
+    }
+
     /// BuildKit lists attestations in an index as `unknown/unknown`.
     pub(crate) fn is_attestation(&self) -> bool {
         self.os == "unknown" || self.architecture == "unknown"

@@ -4,7 +4,7 @@
 //! not have it, which any clean-up job can bring about between two requests.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -19,6 +19,12 @@ use crate::session::Session;
 
 pub(crate) const DOWNLOAD_LIMIT: u64 = 256 << 20;
 pub(crate) const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// `timeout`, or less if `deadline` comes sooner.
+pub(crate) fn within(timeout: Duration, deadline: Option<Instant>) -> Duration {
+    let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+    left.map_or(timeout, |left| left.min(timeout))
+}
 
 pub struct Repository {
     pub(crate) session: Arc<Session>,
@@ -53,18 +59,24 @@ impl Repository {
         self.document("manifests", ACCEPT, digest)
     }
 
+    pub(crate) fn manifest_bytes(&self, digest: &Digest) -> Result<Option<Vec<u8>>, Error> {
+        self.content("manifests", ACCEPT, digest)
+    }
+
     pub(crate) fn config(&self, digest: &Digest) -> Result<Option<Config>, Error> {
         self.document("blobs", "*/*", digest)
     }
 
     /// Is not cached.
-    pub(crate) fn layer(&self, digest: &Digest) -> Result<Option<Vec<u8>>, Error> {
+    pub(crate) fn blob(
+        &self,
+        digest: &Digest,
+        limit: u64,
+        timeout: Duration,
+    ) -> Result<Option<Vec<u8>>, Error> {
         let path = self.session.path(&format!("blobs/{digest}"));
-        let reply = self.session.send(&path, |url| {
-            let request = Request::get(url).limit(DOWNLOAD_LIMIT);
-            request.timeout(DOWNLOAD_TIMEOUT)
-        })?;
-        let reply = self.found(reply)?;
+        let get = |url| Request::get(url).limit(limit).timeout(timeout);
+        let reply = self.found(self.session.send(&path, get)?)?;
         reply.map(|it| self.verified(digest, it.body)).transpose()
     }
 
@@ -109,17 +121,8 @@ impl Repository {
         accept: &str,
         digest: &Digest,
     ) -> Result<Option<T>, Error> {
-        let content = match self.cache.content(digest) {
-            Some(content) => content,
-            None => {
-                let path = self.session.path(&format!("{kind}/{digest}"));
-                let Some(reply) = self.get(&path, accept)? else {
-                    return Ok(None);
-                };
-                let content = self.verified(digest, reply.body)?;
-                self.cache.put_content(digest, &content);
-                content
-            }
+        let Some(content) = self.content(kind, accept, digest)? else {
+            return Ok(None);
         };
         serde_json::from_slice(&content).map(Some).map_err(|error| {
             let problem = format!("{kind}/{digest} is malformed: {error}");
@@ -127,12 +130,25 @@ impl Repository {
         })
     }
 
+    fn content(&self, kind: &str, accept: &str, digest: &Digest) -> Result<Option<Vec<u8>>, Error> {
+        if let Some(content) = self.cache.content(digest) {
+            return Ok(Some(content));
+        }
+        let path = self.session.path(&format!("{kind}/{digest}"));
+        let Some(reply) = self.get(&path, accept)? else {
+            return Ok(None);
+        };
+        let content = self.verified(digest, reply.body)?;
+        self.cache.put_content(digest, &content);
+        Ok(Some(content))
+    }
+
     fn get(&self, path: &str, accept: &str) -> Result<Option<Reply>, Error> {
         let get = |url| Request::get(url).header("accept", accept);
         self.found(self.session.send(path, get)?)
     }
 
-    fn found(&self, reply: Reply) -> Result<Option<Reply>, Error> {
+    pub(crate) fn found(&self, reply: Reply) -> Result<Option<Reply>, Error> {
         if reply.status != 404 {
             return Ok(Some(reply.success()?));
         }
@@ -147,10 +163,14 @@ impl Repository {
         if digest.matches(&content) {
             return Ok(content);
         }
-        Err(Error::DigestMismatch {
+        Err(self.mismatch(digest))
+    }
+
+    pub(crate) fn mismatch(&self, digest: &Digest) -> Error {
+        Error::DigestMismatch {
             repository: self.session.name.to_string(),
             digest: digest.to_string(),
-        })
+        }
     }
 }
 

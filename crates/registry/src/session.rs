@@ -1,4 +1,4 @@
-//! Authenticated reads from one repository with one credential.
+//! Authenticated requests to one repository with one credential.
 //!
 //! Credentials are looked up and sent only once the registry has asked for them, and only to it or
 //! to the token service that it names. Nothing is sent without TLS, except on loopback.
@@ -7,12 +7,13 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Deserialize;
 use towpath_net::{Cause, Http, Login, Logins, Reply, Request, Secret, is_loopback};
-use url::{Url, form_urlencoded};
+use url::{Position, Url, form_urlencoded};
 
 use crate::Error;
 use crate::challenge::Challenge;
 use crate::name::Name;
 
+#[derive(Clone)]
 pub(crate) enum Credentials {
     Given(Login),
     Docker(Logins),
@@ -24,9 +25,16 @@ pub(crate) struct Session {
     http: Http,
     credentials: Credentials,
     insecure: bool,
+    purpose: Purpose,
     /// Set once a loopback registry has turned out not to speak TLS.
     plain_origin: OnceLock<Url>,
     grant: Mutex<Grant>,
+}
+
+/// What tokens are asked for.
+enum Purpose {
+    Pull,
+    Push { mounting_from: Option<String> },
 }
 
 /// The answer to the registry's last challenge.
@@ -51,9 +59,33 @@ impl Session {
             http,
             credentials,
             insecure,
+            purpose: Purpose::Pull,
             plain_origin: OnceLock::new(),
             grant: Mutex::default(),
         }
+    }
+
+    /// A session of its own, so that a token that can write is never asked for only to read.
+    pub(crate) fn for_pushing(&self, mounting_from: Option<&Name>) -> Self {
+        let other = mounting_from.filter(|name| **name != self.name);
+        let (http, credentials) = (self.http.clone(), self.credentials.clone());
+        Self {
+            purpose: Purpose::Push {
+                mounting_from: other.map(|name| name.path.clone()),
+            },
+            plain_origin: self.plain_origin.clone(),
+            ..Self::new(http, self.name.clone(), credentials, self.insecure)
+        }
+    }
+
+    /// Whether both reach one registry as one user.
+    pub(crate) fn has_same_login(&self, other: &Self) -> bool {
+        use Credentials::{Docker, Given, Helm};
+        self.name.host == other.name.host
+            && match (&self.credentials, &other.credentials) {
+                (Given(ours), Given(theirs)) => ours == theirs,
+                pair => matches!(pair, (Docker(_), Docker(_)) | (Helm(_), Helm(_))),
+            }
     }
 
     /// The path of something in this repository.
@@ -82,12 +114,51 @@ impl Session {
         }
         // A token service that issued a token has accepted the password.
         let rejected = reply.status == 401 && matches!(grant.proof, Some(Proof::Basic(..)));
-        Err(Error::refusal(
-            &self.name,
-            &reply,
-            grant.has_login,
-            rejected,
-        ))
+        Err(self.refusal(&reply, grant.has_login, rejected))
+    }
+
+    /// As [`Self::send`], to a URL that the registry has named. Another origin gets no credentials.
+    pub(crate) fn send_to(
+        &self,
+        url: &Url,
+        build: impl Fn(Url) -> Request,
+    ) -> Result<Reply, Error> {
+        if url.origin() == self.origin().origin() {
+            return self.send(&url[Position::BeforePath..Position::AfterQuery], build);
+        }
+        Ok(self
+            .http
+            .send(&build(url.clone()).insecure(self.insecure))?)
+    }
+
+    fn refusal(&self, reply: &Reply, has_login: bool, rejected: bool) -> Error {
+        match (
+            Error::refusal(&self.name, reply, has_login, rejected),
+            &self.purpose,
+        ) {
+            (
+                Error::Denied {
+                    repository,
+                    complaint,
+                },
+                Purpose::Push { .. },
+            ) => Error::PushDenied {
+                repository,
+                complaint,
+            },
+            (error, _) => error,
+        }
+    }
+
+    fn scopes(&self) -> Vec<String> {
+        let scope = |path: &str, actions| format!("repository:{path}:{actions}");
+        match &self.purpose {
+            Purpose::Pull => vec![scope(&self.name.path, "pull")],
+            Purpose::Push { mounting_from } => [scope(&self.name.path, "pull,push")]
+                .into_iter()
+                .chain(mounting_from.iter().map(|path| scope(path, "pull")))
+                .collect(),
+        }
     }
 
     fn attempt(
@@ -177,20 +248,22 @@ impl Session {
             let problem = format!("its token service {realm} is not an HTTPS URL");
             return Err(Error::bad_reply(&self.name, &problem));
         };
-        let scope = format!("repository:{}:pull", self.name.path);
-        let mut fields = vec![("scope", scope.as_str())];
-        fields.extend(service.map(|service| ("service", service)));
+        let service = service.map(|service| ("service", service));
 
         let request = if let Some(Login::IdentityToken(token)) = login {
             let form = form_urlencoded::Serializer::new(String::new())
-                .extend_pairs(fields)
+                .append_pair("scope", &self.scopes().join(" "))
+                .extend_pairs(service)
                 .append_pair("grant_type", "refresh_token")
                 .append_pair("refresh_token", token.expose())
                 .append_pair("client_id", "towpath")
                 .finish();
             Request::post(url, "application/x-www-form-urlencoded", form).repeatable()
         } else {
-            url.query_pairs_mut().extend_pairs(fields);
+            let scopes = self.scopes().into_iter().map(|scope| ("scope", scope));
+            url.query_pairs_mut()
+                .extend_pairs(scopes)
+                .extend_pairs(service);
             match login {
                 Some(Login::Basic { username, password }) => {
                     Request::get(url).basic(username, password)
@@ -203,12 +276,7 @@ impl Session {
         let is_oauth = matches!(login, Some(Login::IdentityToken(_)));
         let rejected = reply.status == 401 || (reply.status == 400 && is_oauth);
         if rejected || reply.status == 403 {
-            return Err(Error::refusal(
-                &self.name,
-                &reply,
-                login.is_some(),
-                rejected,
-            ));
+            return Err(self.refusal(&reply, login.is_some(), rejected));
         }
         let issued = serde_json::from_slice::<Issued>(&reply.success()?.body).ok();
         let tokens = issued

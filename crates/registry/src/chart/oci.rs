@@ -5,6 +5,7 @@ use towpath_net::Auth;
 use super::closest;
 use crate::name::is_tag;
 use crate::registries::Content;
+use crate::repository::{DOWNLOAD_LIMIT, DOWNLOAD_TIMEOUT};
 use crate::{Error, Registries, Repository};
 
 /// The second is what Helm wrote before 3.7.
@@ -62,7 +63,7 @@ impl OciChart {
         };
         let mut layers = manifest.layers.iter();
         match layers.find(|layer| ARCHIVE_TYPES.contains(&layer.media_type.as_str())) {
-            Some(layer) => self.0.layer(&layer.digest),
+            Some(layer) => self.0.blob(&layer.digest, DOWNLOAD_LIMIT, DOWNLOAD_TIMEOUT),
             None => {
                 let problem = format!("the tag {tag} is not a Helm chart");
                 Err(Error::bad_reply(&self.0.session.name, &problem))
