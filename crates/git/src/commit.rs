@@ -5,9 +5,10 @@ use std::fmt;
 use gix_actor::SignatureRef;
 use gix_object::{CommitRef, Kind};
 use jiff::Timestamp;
+use towpath_net::Secret;
 
 use crate::id::HASH;
-use crate::{Error, Mirror, ObjectId};
+use crate::{Error, Mirror, ObjectId, gpg};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Commit {
@@ -77,7 +78,7 @@ impl Signature {
         }
     }
 
-    fn header(&self, role: &str) -> Result<String, Error> {
+    pub(crate) fn header(&self, role: &str) -> Result<String, Error> {
         const RESERVED: [char; 5] = ['<', '>', '\n', '\r', '\0'];
         if self.name.trim().is_empty() || self.name.contains(RESERVED) {
             return Err(Error::invalid(
@@ -126,6 +127,23 @@ impl Mirror {
 
     /// Equal input gives an equal id.
     pub fn write_commit(&self, new: &NewCommit) -> Result<ObjectId, Error> {
+        let (headers, body) = self.commit_text(new)?;
+        self.objects()
+            .write(Kind::Commit, (headers + &body).as_bytes())
+    }
+
+    /// `key` is an OpenPGP private key. Needs the program `gpg`.
+    pub fn write_signed_commit(&self, new: &NewCommit, key: &Secret) -> Result<ObjectId, Error> {
+        let (headers, body) = self.commit_text(new)?;
+        let signature = gpg::sign(key, &format!("{headers}{body}"), self.deadline)?;
+        // A header goes on in lines that start with a space.
+        let signature = signature.trim_end().replace('\n', "\n ");
+        let text = format!("{headers}gpgsig {signature}\n{body}");
+        self.objects().write(Kind::Commit, text.as_bytes())
+    }
+
+    /// The headers, and the rest.
+    fn commit_text(&self, new: &NewCommit) -> Result<(String, String), Error> {
         if new.message.contains('\0') {
             return Err(Error::invalid("commit message", &new.message));
         }
@@ -140,11 +158,11 @@ impl Mirror {
         }
         text += &new.author.header("author")?;
         text += &new.committer.header("committer")?;
-        text += "\n";
-        text += &new.message;
-        if !text.ends_with('\n') {
-            text += "\n";
-        }
-        self.objects().write(Kind::Commit, text.as_bytes())
+        Ok((text, body(&new.message)))
     }
+}
+
+/// What follows the headers of a commit or a tag.
+pub(crate) fn body(message: &str) -> String {
+    format!("\n{}\n", message.strip_suffix('\n').unwrap_or(message))
 }

@@ -39,12 +39,17 @@ pub enum Error {
         said: String,
     },
     /// The push may or may not have landed. Once the remote answers, ancestry tells.
-    #[error("cannot tell whether commit {commit} reached {branch}: {cause}")]
+    #[error("cannot tell whether {kind} {id} reached {branch}: {cause}")]
     Uncertain {
-        commit: ObjectId,
+        kind: &'static str,
+        id: ObjectId,
         branch: String,
         cause: Box<Error>,
     },
+    #[error("cannot sign with the signing key: {advice}{}", quote(.said))]
+    Signing { advice: &'static str, said: String },
+    #[error("cannot read .gitmodules in {url}{}", quote(.said))]
+    Gitmodules { url: String, said: String },
     #[error("git 2.39 or newer is needed, but `git version` says {found:?}")]
     OldGit { found: String },
     #[error(transparent)]

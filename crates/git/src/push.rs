@@ -1,11 +1,11 @@
-//! Moves a remote branch by compare-and-swap.
+//! Moves a remote branch or tag by compare-and-swap.
 //!
 //! After a failure the outcome is read from the remote's state, never from git's messages: a
 //! connection can drop after the server has accepted the push.
 
 use std::process::Output;
 
-use crate::listing::branch_ref;
+use crate::listing::{branch_ref, tag_ref};
 use crate::program::{printable, said};
 use crate::{Error, Mirror, ObjectId, Revision};
 
@@ -18,6 +18,25 @@ pub struct Push {
     /// Where the branch must be; `None` if it must not exist. History is rewritten if `commit`
     /// does not descend from this.
     pub expected: Option<ObjectId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TagPush {
+    pub name: String,
+    /// The tag object.
+    pub id: ObjectId,
+    /// What the name must stand for; `None` if it must not exist.
+    pub expected: Option<ObjectId>,
+}
+
+/// What git is asked to do.
+struct Update<'a> {
+    full_name: &'a str,
+    /// For messages.
+    name: &'a str,
+    kind: &'static str,
+    id: ObjectId,
+    expected: Option<ObjectId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,16 +62,43 @@ enum Boundary {
 impl Mirror {
     /// Safe to repeat: a push that has already landed says so.
     pub fn push(&self, push: &Push) -> Result<Pushed, Error> {
-        let name = branch_ref(&push.branch)?;
+        let update = Update {
+            full_name: &branch_ref(&push.branch)?,
+            name: &push.branch,
+            kind: "commit",
+            id: push.commit,
+            expected: push.expected,
+        };
+        let outcome = || self.outcome(push);
         self.pin(self.commit(push.commit)?.id)?;
         if self.is_shallow()? && self.builds_on_expected(push)? {
-            match self.attempt(push, &name, Boundary::Hidden) {
+            match self.attempt(&update, Boundary::Hidden, outcome) {
                 Err(Error::Remote { hint: None, .. }) => {}
                 result => return result,
             }
         }
         self.settle()?;
-        self.attempt(push, &name, Boundary::Shown)
+        self.attempt(&update, Boundary::Shown, outcome)
+    }
+
+    /// Safe to repeat. If it is lost, `tip` is what the name stands for, and has not been fetched.
+    pub fn push_tag(&self, push: &TagPush) -> Result<Pushed, Error> {
+        let update = Update {
+            full_name: &tag_ref(&push.name)?,
+            name: &push.name,
+            kind: "tag",
+            id: push.id,
+            expected: push.expected,
+        };
+        self.pin(push.id)?;
+        self.settle()?;
+        self.attempt(&update, Boundary::Shown, || {
+            Ok(match self.tag(&push.name)?.map(|tag| tag.id) {
+                tip if tip == Some(push.id) => Some(Pushed::Landed),
+                tip if tip == push.expected => None,
+                tip => Some(Pushed::Lost { tip }),
+            })
+        })
     }
 
     /// Whether all that the push sends is a short straight line on top of the expected tip.
@@ -69,8 +115,15 @@ impl Mirror {
         Ok(false)
     }
 
-    fn attempt(&self, push: &Push, name: &str, boundary: Boundary) -> Result<Pushed, Error> {
-        let expected = push.expected.map(|id| id.to_string()).unwrap_or_default();
+    /// After a failure, `outcome` asks the remote what has happened.
+    fn attempt(
+        &self,
+        update: &Update<'_>,
+        boundary: Boundary,
+        outcome: impl FnOnce() -> Result<Option<Pushed>, Error>,
+    ) -> Result<Pushed, Error> {
+        let name = update.full_name;
+        let expected = update.expected.map(|id| id.to_string()).unwrap_or_default();
         let mut git = self.git();
         if boundary == Boundary::Hidden {
             git.env("GIT_SHALLOW_FILE", "");
@@ -87,14 +140,14 @@ impl Mirror {
             ])
             .args(&["--recurse-submodules=no", "--no-force-if-includes"])
             .args(&[&format!("--force-with-lease={name}:{expected}")])
-            .args(&["--", self.url(), &format!("{}:{name}", push.commit)]);
+            .args(&["--", self.url(), &format!("{}:{name}", update.id)]);
 
         let failure = match self.talk("push to", &mut git) {
             Ok(output) if output.status.success() => {
                 self.tidy_unless_busy();
                 return Ok(Pushed::Landed);
             }
-            Ok(output) => self.refusal(push, &output),
+            Ok(output) => self.refusal(update.name, &output),
             Err(
                 error @ (Error::Program(towpath_process::Error::Missing { .. }) | Error::Io { .. }),
             ) => {
@@ -103,11 +156,12 @@ impl Mirror {
             }
             Err(error) => error,
         };
-        match self.outcome(push) {
+        match outcome() {
             Ok(outcome) => outcome.ok_or(failure),
             Err(cause) => Err(Error::Uncertain {
-                commit: push.commit,
-                branch: push.branch.clone(),
+                kind: update.kind,
+                id: update.id,
+                branch: update.name.to_owned(),
                 cause: Box::new(cause),
             }),
         }
@@ -125,7 +179,7 @@ impl Mirror {
         })
     }
 
-    fn refusal(&self, push: &Push, output: &Output) -> Error {
+    fn refusal(&self, name: &str, output: &Output) -> Error {
         // A line of porcelain is `flag TAB from:to TAB summary (reason)`.
         let porcelain = String::from_utf8_lossy(&output.stdout);
         let reason = porcelain.lines().find_map(|line| {
@@ -137,7 +191,7 @@ impl Mirror {
         match reason {
             Some(reason) => Error::Rejected {
                 url: self.url().to_owned(),
-                branch: push.branch.clone(),
+                branch: name.to_owned(),
                 reason: printable(reason),
                 said: said(output),
             },

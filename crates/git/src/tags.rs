@@ -1,12 +1,14 @@
-//! Tags in two steps, so that a caller fetches only those whose names it wants.
+//! Tags. They are read in two steps, so that a caller fetches only those whose names it wants.
 
 use gix_object::Kind;
 use jiff::Timestamp;
+use towpath_net::Secret;
 
+use crate::commit::body;
 use crate::fetch::Depth;
 use crate::id::HASH;
-use crate::listing::{Listing, Scope};
-use crate::{Commit, Error, Mirror, ObjectId, Signature};
+use crate::listing::{Listing, Scope, tag_ref};
+use crate::{Commit, Error, Mirror, ObjectId, Signature, gpg};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TagRef {
@@ -26,7 +28,37 @@ pub struct Tag {
     pub annotation: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NewTag {
+    pub name: String,
+    pub commit: ObjectId,
+    pub tagger: Signature,
+    pub message: String,
+}
+
 impl Mirror {
+    /// Writes an annotated tag, signed if there is an OpenPGP `key`. Only a push gives it its name.
+    pub fn write_tag(&self, new: &NewTag, key: Option<&Secret>) -> Result<ObjectId, Error> {
+        tag_ref(&new.name)?;
+        if new.message.contains('\0') {
+            return Err(Error::invalid("tag message", &new.message));
+        }
+        let commit = self.commit(new.commit)?.id;
+        let mut text = format!("object {commit}\ntype commit\ntag {}\n", new.name);
+        text += &new.tagger.header("tagger")?;
+        text += &body(&new.message);
+        if let Some(key) = key {
+            text += &gpg::sign(key, &text, self.deadline)?;
+        }
+        self.objects().write(Kind::Tag, text.as_bytes())
+    }
+
+    /// The remote's tag of this name. Fetches nothing.
+    pub fn tag(&self, name: &str) -> Result<Option<TagRef>, Error> {
+        tag_ref(name)?;
+        Ok(self.tags()?.into_iter().find(|tag| tag.name == name))
+    }
+
     /// Every tag on the remote, by name. Fetches nothing.
     pub fn tags(&self) -> Result<Vec<TagRef>, Error> {
         let tags = self.list(Scope::Tags)?.tags.into_iter();
