@@ -16,6 +16,16 @@ pub trait Host {
         None
     }
 
+    /// As [`Self::call`], for a method of one of the host's own maps or records.
+    fn call_method(
+        &self,
+        _receiver: &Value,
+        _method: &str,
+        _args: &[Value],
+    ) -> Option<Result<Value, String>> {
+        None
+    }
+
     /// The names of all variables and functions, for suggestions and `$env`.
     fn names(&self) -> Vec<String>;
 

@@ -1,6 +1,7 @@
 //! Calls of built-in functions, methods and the host's functions.
 
 use super::{Evaluator, Flow, Traced};
+use crate::Value;
 use crate::error::{Fault, Locate, Outcome, Span};
 use crate::functions::{self, Arguments, Function};
 use crate::syntax::ast::{Call, Callee, Loop, Node};
@@ -28,7 +29,17 @@ impl Evaluator<'_> {
         span: &Span,
     ) -> Outcome<Traced> {
         self.budget.spend_steps(1).at(span)?;
-        let method = functions::method(&receiver.value, name).at(span)?;
+        let method = match (functions::method(&receiver.value, name), &receiver.value) {
+            (Err(unknown), Value::Map(_) | Value::Record(_)) => {
+                let inputs = self.evaluate_all(None, arguments)?;
+                let called = Flow::Selects.apply(&self.budget, inputs, |values| {
+                    let result = self.host.call_method(&receiver.value, name, values);
+                    result.ok_or(unknown)?.map_err(Fault::new)
+                });
+                return called.at(span);
+            }
+            (method, _) => method.at(span)?,
+        };
         functions::check_arity(name, &method.arity, arguments.len()).at(span)?;
         let inputs = self.evaluate_all(Some(receiver), arguments)?;
         self.run(method, inputs, true).at(span)
