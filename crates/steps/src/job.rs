@@ -73,6 +73,11 @@ pub trait Remotes {
 
     fn http(&self) -> Result<&Http, String>;
 
+    /// Asked before a program is run that would itself fetch `what`.
+    fn let_program_fetch(&self, _what: &str) -> Result<(), String> {
+        Ok(())
+    }
+
     /// The OpenPGP private key of [`Job::committer`], if it has one.
     fn signing_key(&self) -> Result<Option<towpath_net::Secret>, String>;
 }

@@ -49,10 +49,16 @@ struct Helm {
     kube_version: Option<String>,
 }
 
-pub(crate) fn run(config: KustomizeBuild, cx: &mut Context<'_>, _: &mut Reader<'_>) -> Outcome {
+pub(crate) fn run(
+    config: KustomizeBuild,
+    cx: &mut Context<'_>,
+    outside: &mut Reader<'_>,
+) -> Outcome {
     let folder = cx.workspace.locate(&config.path)?;
     let mut export = Export::new(cx.workspace)?;
-    kustomize_inputs::export(cx.workspace, &folder, &mut export)?;
+    for remote in kustomize_inputs::export(cx.workspace, &folder, &mut export)? {
+        (outside.remotes().let_program_fetch(&remote)).map_err(Halt::outside)?;
+    }
     let rendered = match build(&config, &folder, &export, cx) {
         // A field that we do not know may name a file.
         Err(Halt::Errored(Cause::Inside, _)) => {

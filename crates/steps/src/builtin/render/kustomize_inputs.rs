@@ -71,11 +71,12 @@ pub(crate) fn kustomization_file(
     }
 }
 
+/// Returns what kustomize would have to fetch.
 pub(super) fn export(
     workspace: &Workspace,
     folder: &Place,
     export: &mut Export<'_>,
-) -> Result<(), Halt> {
+) -> Result<Vec<String>, Halt> {
     let mut walk = Walk {
         workspace,
         export,
@@ -84,6 +85,7 @@ pub(super) fn export(
             plugin_root: None,
         }],
         plugin_files: HashSet::new(),
+        remote: Vec::new(),
     };
     let mut seen = HashSet::new();
     while let Some(next) = walk.waiting.pop() {
@@ -94,7 +96,7 @@ pub(super) fn export(
             walk.documents(&workspace.read_text(&file)?, &file, &next)?;
         }
     }
-    Ok(())
+    Ok(walk.remote)
 }
 
 struct Walk<'a, 'b> {
@@ -103,6 +105,7 @@ struct Walk<'a, 'b> {
     /// Kustomizations yet to be read.
     waiting: Vec<Within>,
     plugin_files: HashSet<(Place, Place)>,
+    remote: Vec<String>,
 }
 
 /// The kustomization whose folder paths start from.
@@ -169,6 +172,7 @@ impl Walk<'_, '_> {
             )));
         }
         if path.contains("://") {
+            self.remote.push(path.to_owned());
             return Ok(());
         }
         let in_file = |error| Halt::inside(format!("{file}: {error}"));
@@ -203,7 +207,12 @@ impl Walk<'_, '_> {
                 )?;
             }
             // What is not here is a remote base, or an error for kustomize to report.
-            _ => drop(self.export.add(&within.folder, path)?),
+            (found, _) => {
+                let is_remote = found.is_none()
+                    && (path.contains('@') || path.to_lowercase().contains("github.com"));
+                self.remote.extend(is_remote.then(|| path.to_owned()));
+                self.export.add(&within.folder, path)?;
+            }
         }
         Ok(())
     }
@@ -226,7 +235,17 @@ impl Walk<'_, '_> {
         for chart in charts {
             self.export.add(&within.folder, home)?;
             let name = chart.get("name").and_then(Data::text).unwrap_or_default();
-            self.export.add(&within.folder, format!("{home}/{name}"))?;
+            let mut copy = self.export.add(&within.folder, format!("{home}/{name}"))?;
+            if let Some(repository) = chart.get("repo").and_then(Data::text) {
+                if let Some(version) = chart.get("version").and_then(Data::text) {
+                    let pulled = format!("{home}/{name}-{version}/{name}");
+                    copy = self.export.add(&within.folder, pulled)?;
+                }
+                if self.workspace.get(&copy)?.is_none() {
+                    self.remote
+                        .push(format!("the chart {name} of {repository}"));
+                }
+            }
         }
         Ok(())
     }
