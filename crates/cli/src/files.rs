@@ -34,10 +34,6 @@ pub(crate) fn default_manifests() -> Option<PathBuf> {
 
 /// Files, and the YAML files under folders.
 pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<SourceFile>, Error> {
-    let is_yaml = |path: &Path| {
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
-    };
     let found = find(paths, &is_yaml)?.into_iter();
     found
         .map(|path| {
@@ -95,7 +91,12 @@ pub(crate) fn find(
     Ok(found)
 }
 
-fn is_hidden(path: &Path) -> bool {
+pub(crate) fn is_yaml(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+}
+
+pub(crate) fn is_hidden(path: &Path) -> bool {
     path.file_name()
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

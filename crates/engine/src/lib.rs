@@ -16,6 +16,7 @@ mod promotion;
 mod run;
 mod runtime;
 mod status;
+mod trial;
 
 use towpath_model::decide::Snapshot;
 use towpath_model::{Labels, Project, Stage, StageStatus, Warehouse, did_you_mean};
@@ -32,6 +33,7 @@ pub use promotion::{Plan, Request};
 pub use run::{RunReport, StageError};
 pub use runtime::{Event, Runtime, Settings};
 pub use status::{Outlook, Slot, StageReport, Upcoming};
+pub use trial::{Planned, Trial};
 
 pub struct Engine {
     runtime: Runtime,

@@ -62,6 +62,8 @@ pub(crate) enum Command {
     Manifests(ManifestCommand),
     /// Rewrite Kargo's manifests as Towpath's, in place and with comments intact
     Migrate(Preview),
+    /// Plan promotions of fixed Freight offline, and compare them with saved diffs
+    Test(Test),
     /// Check programs, repositories and credentials
     Doctor,
     /// Discover versions and create Freight
@@ -156,6 +158,19 @@ pub(crate) enum StepsCommand {
     /// Print the reference page
     #[command(hide = true)]
     Reference,
+}
+
+#[derive(Args)]
+pub(crate) struct Test {
+    /// Test files, or folders of them [default: towpath-tests/]
+    #[arg(value_name = "FILE|DIR")]
+    pub(crate) tests: Vec<PathBuf>,
+    /// Save the diffs as they are now, and remove stale ones
+    #[arg(long)]
+    pub(crate) update: bool,
+    /// Also write the results there, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub(crate) junit: Option<PathBuf>,
 }
 
 #[derive(Args)]

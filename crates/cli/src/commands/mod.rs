@@ -17,6 +17,7 @@ mod set_image;
 mod status;
 mod steps;
 mod subst;
+mod test;
 
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Demo { dir } => demo::run(session, dir),
         Command::Manifests(command) => manifests::run(session, command),
         Command::Migrate(preview) => migrate::run(session, &preview),
+        Command::Test(arguments) => test::run(session, &arguments),
         Command::Doctor => doctor::run(session),
         Command::Refresh { warehouse, explain } => {
             refresh::run(session, warehouse.as_deref(), explain)

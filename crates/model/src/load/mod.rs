@@ -12,12 +12,14 @@ mod legacy_steps;
 mod migrate;
 mod references;
 mod steps;
+mod test_case;
 
 use std::collections::HashMap;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use migrate::{Refusal, migrate, without_secrets};
 pub use steps::StepCatalog;
+pub use test_case::{TestBranch, TestCase, TestChart, test_case};
 
 use crate::data::{Data, FieldPath};
 use crate::{Manifests, Step};

@@ -4,4 +4,5 @@ mod basics;
 mod diff;
 mod explain;
 mod migrate;
+mod test;
 mod tools;

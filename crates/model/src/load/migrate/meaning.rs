@@ -27,6 +27,12 @@ fn meaning(manifests: &Manifests) -> BTreeMap<String, Value> {
     for (name, task) in &manifests.cluster_tasks {
         parts.push((format!("the ClusterPromotionTask {name}"), json!(task)));
     }
+    for (name, template) in &manifests.cluster_templates {
+        parts.push((
+            format!("the ClusterPromotionTemplate {name}"),
+            json!(template),
+        ));
+    }
     parts.extend(resources(&manifests.shared));
     for (project_name, project) in &manifests.projects {
         let mut add = |kind: &str, name: &str, value| {
@@ -42,6 +48,9 @@ fn meaning(manifests: &Manifests) -> BTreeMap<String, Value> {
         }
         for (name, task) in &project.tasks {
             add("PromotionTask", name, json!(task));
+        }
+        for (name, template) in &project.templates {
+            add("PromotionTemplate", name, json!(template));
         }
         parts.extend(resources(&project.resources));
     }
