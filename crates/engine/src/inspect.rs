@@ -23,6 +23,9 @@ pub enum Kind {
     Promotion,
     PromotionTask,
     ClusterPromotionTask,
+    PromotionTemplate,
+    ClusterPromotionTemplate,
+    Pipeline,
     ConfigMap,
     Secret,
 }
@@ -66,6 +69,9 @@ impl Engine {
                 for project in self.runtime.projects() {
                     promotions.extend(of(project, stage)?);
                 }
+                if promotions.is_empty() && by_short_name.is_err() {
+                    promotions = self.history_of_pruned(stage)?;
+                }
                 if promotions.is_empty() {
                     let (project, found) = by_short_name?;
                     promotions = of(project, found.name())?;
@@ -78,18 +84,35 @@ impl Engine {
             .collect()
     }
 
+    /// Of the one Stage that some Pipeline had under this short name.
+    fn history_of_pruned(&self, short_name: &str) -> Result<Vec<Promotion>, Error> {
+        let (mut found, mut choices) = (Vec::new(), Vec::new());
+        for project in self.runtime.projects() {
+            for pipeline in project.pipelines.keys() {
+                let stage = format!("{pipeline}-{short_name}");
+                let labels = Labels::from([(STAGE_LABEL.to_owned(), stage.clone())]);
+                let promotions = self.promotions(project, &labels)?;
+                if !promotions.is_empty() {
+                    choices.push(format!("{stage} in {}", project.name()));
+                    found = promotions;
+                }
+            }
+        }
+        let name = short_name.to_owned();
+        match choices.len() {
+            0 | 1 => Ok(found),
+            _ => Err(Error::AmbiguousStage { name, choices }),
+        }
+    }
+
     /// Resources as Kubernetes would show them. A Secret shows its keys and no values.
     pub fn get(&self, kind: Kind, name: Option<&str>) -> Result<Vec<Value>, Error> {
-        let mut bodies = Vec::new();
-        if kind == Kind::ClusterPromotionTask {
-            bodies.extend(
-                self.runtime
-                    .manifests
-                    .cluster_tasks
-                    .values()
-                    .map(|task| json!(task)),
-            );
-        }
+        let manifests = &self.runtime.manifests;
+        let mut bodies = match kind {
+            Kind::ClusterPromotionTask => to_json(manifests.cluster_tasks.values()),
+            Kind::ClusterPromotionTemplate => to_json(manifests.cluster_templates.values()),
+            _ => Vec::new(),
+        };
         for project in self.runtime.projects() {
             bodies.extend(self.bodies(project, kind)?);
         }
@@ -146,8 +169,10 @@ impl Engine {
                 .iter()
                 .map(|found| json!(found))
                 .collect(),
-            Kind::PromotionTask => project.tasks.values().map(|task| json!(task)).collect(),
-            Kind::ClusterPromotionTask => Vec::new(),
+            Kind::PromotionTask => to_json(project.tasks.values()),
+            Kind::PromotionTemplate => to_json(project.templates.values()),
+            Kind::Pipeline => to_json(project.pipelines.values()),
+            Kind::ClusterPromotionTask | Kind::ClusterPromotionTemplate => Vec::new(),
             Kind::ConfigMap => (project.resources.config_maps.values())
                 .map(|map| json!({"metadata": map.metadata, "data": map.spec}))
                 .collect(),
@@ -220,6 +245,10 @@ impl Engine {
             outputs: status.outputs,
         })
     }
+}
+
+fn to_json(resources: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
+    resources.map(|resource| json!(resource)).collect()
 }
 
 fn merge(mut first: Value, second: Value) -> Value {

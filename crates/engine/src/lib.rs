@@ -13,13 +13,14 @@ mod explain;
 mod freight;
 mod inspect;
 mod promotion;
+mod prune;
 mod run;
 mod runtime;
 mod status;
 mod trial;
 
 use towpath_model::decide::Snapshot;
-use towpath_model::{Labels, Project, Stage, StageStatus, Warehouse, did_you_mean};
+use towpath_model::{Labels, PIPELINE_LABEL, Project, Stage, StageStatus, Warehouse, did_you_mean};
 use towpath_store::{Store, Stored, Typed};
 
 pub use compare::{Between, Comparison, LogEntry, Pair, Side};
@@ -74,20 +75,30 @@ impl Engine {
         ))
     }
 
-    /// A Stage goes by its name or, where that is unambiguous, by what follows a `-` in it.
+    /// A Stage goes by its name or, where that is unambiguous, by its name in its Pipeline, or
+    /// else by what follows a `-` in it.
     fn stage(&self, name: &str) -> Result<(&Project, &Stage), Error> {
         let all: Vec<_> = (self.runtime.projects())
             .flat_map(|project| project.stages.values().map(move |stage| (project, stage)))
             .collect();
+        let has_suffix = |stage: &Stage| stage.name().ends_with(&format!("-{name}"));
         let mut found: Vec<_> = all
             .iter()
             .filter(|(_, stage)| stage.name() == name)
             .collect();
         if found.is_empty() {
-            found.extend(
-                all.iter()
-                    .filter(|(_, stage)| stage.name().ends_with(&format!("-{name}"))),
-            );
+            let has_short_name = |(project, stage): &&(&Project, &Stage)| {
+                let pipeline = stage.metadata.labels.get(PIPELINE_LABEL);
+                let pipeline = pipeline.and_then(|name| project.pipelines.get(name));
+                pipeline.and_then(|it| it.short_names.get(name)) == Some(&stage.metadata.name)
+            };
+            found.extend(all.iter().filter(has_short_name));
+            // A plain Stage that ends in the name has as good a claim to it.
+            let is_plain = |stage: &Stage| !stage.metadata.labels.contains_key(PIPELINE_LABEL);
+            found.extend(all.iter().filter(|(_, it)| is_plain(it) && has_suffix(it)));
+        }
+        if found.is_empty() {
+            found.extend(all.iter().filter(|(_, stage)| has_suffix(stage)));
         }
         match found.as_slice() {
             [only] => Ok(**only),

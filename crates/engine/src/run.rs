@@ -33,6 +33,7 @@ impl Engine {
     pub fn run(&self, skip_steps: &[String]) -> Result<RunReport, Error> {
         let mut report = RunReport::default();
         for project in self.runtime.projects() {
+            self.prune(project)?;
             for warehouse in project.warehouses.values() {
                 if self.is_due(warehouse)? {
                     report

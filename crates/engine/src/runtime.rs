@@ -38,6 +38,11 @@ pub enum Event<'a> {
     WaitingForClaim {
         stage: &'a str,
     },
+    /// The Stage has left its Pipeline. Its state stays while it has an `unfinished` promotion.
+    Pruning {
+        stage: &'a str,
+        unfinished: Option<&'a str>,
+    },
     Resuming {
         promotion: &'a str,
     },

@@ -21,7 +21,7 @@ mod value;
 
 pub use error::Error;
 pub use expression::Expression;
-pub use functions::ParsedVersion;
+pub use functions::{ParsedVersion, names as function_names};
 pub use host::{Host, Variables};
 pub use mentions::Mention;
 pub use template::{Evaluated, Template};

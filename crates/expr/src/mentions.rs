@@ -49,6 +49,7 @@ pub(crate) fn collect(node: &Node, found: &mut Vec<Mention>) {
         }
         Kind::Call(called) => call(called, false, found),
         Kind::Conditional(branches, otherwise) => {
+            let start = found.len();
             for branch in branches {
                 if branch.then.is_none() {
                     doubt(&branch.condition, found);
@@ -56,6 +57,12 @@ pub(crate) fn collect(node: &Node, found: &mut Vec<Mention>) {
                 all([&branch.condition].into_iter().chain(&branch.then), found);
             }
             collect(otherwise, found);
+            // The conditions may be there to keep a function from being called in vain.
+            for at in start..found.len() {
+                if let Mention::Call(name, _) = &found[at] {
+                    found.push(Mention::Doubt(vec![name.clone()]));
+                }
+            }
         }
         Kind::Sequence(statements, result) => {
             for Statement::Let(node) | Statement::Discard(node) in statements {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::order::Order;
 use crate::{
-    ClusterConfigSpec, ConfigMap, FreightSpec, Meta, ProjectConfigSpec, PromotionTask,
+    ClusterConfigSpec, ConfigMap, FreightSpec, Meta, Pipeline, ProjectConfigSpec, PromotionTask,
     PromotionTemplate, Secret, Stage, TaskKind, TaskReference, TemplateKind, Warehouse,
     built_in_templates,
 };
@@ -25,6 +25,8 @@ pub struct Manifests {
 pub struct Project {
     pub metadata: Meta,
     pub config: ProjectConfigSpec,
+    pub pipelines: IndexMap<String, Pipeline>,
+    /// With those that the Pipelines generate, as are the Stages and policies.
     pub warehouses: IndexMap<String, Warehouse>,
     pub stages: IndexMap<String, Stage>,
     pub tasks: BTreeMap<String, PromotionTask>,

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use towpath_model::{
-    FreightSpec, FreightStatus, Labels, Meta, Object, PromotionSpec, PromotionStatus, StageStatus,
-    WarehouseStatus,
+    FreightSpec, FreightStatus, Labels, Meta, Object, PipelineStatus, PromotionSpec,
+    PromotionStatus, StageStatus, WarehouseStatus,
 };
 
 use crate::{Collection, Error, Record, Store};
@@ -21,6 +21,11 @@ pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
 impl Stored for FreightStatus {
     const KIND: &str = "Freight";
     type Spec = FreightSpec;
+}
+
+impl Stored for PipelineStatus {
+    const KIND: &str = "Pipeline";
+    type Spec = ();
 }
 
 impl Stored for PromotionStatus {
@@ -114,6 +119,17 @@ impl<'a, S: Stored> Typed<'a, S> {
                 written => return written.map(Some),
             }
         }
+    }
+
+    /// Whatever its version, and without complaint if it is gone already.
+    pub fn delete(&self, name: &str) -> Result<(), Error> {
+        while let Some(record) = self.store.get(self.collection(), name)? {
+            match self.store.delete(S::KIND, &record) {
+                Err(Error::Conflict { .. }) => {}
+                deleted => return deleted,
+            }
+        }
+        Ok(())
     }
 
     fn collection(&self) -> Collection<'a> {

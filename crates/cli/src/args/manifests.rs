@@ -11,6 +11,16 @@ pub(crate) enum ManifestCommand {
         #[arg(long)]
         strict: bool,
     },
+    /// Print the Warehouses, Stages and policies that Pipelines generate
+    Expand {
+        /// By default, all
+        pipeline: Option<String>,
+    },
+    /// List the promotion templates and their parameters, or print a built-in one
+    Templates {
+        /// The built-in template to print, as a manifest
+        name: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,6 +42,12 @@ pub(crate) enum KindName {
     PromotionTask,
     #[value(alias = "clusterpromotiontasks")]
     ClusterPromotionTask,
+    #[value(aliases = ["promotiontemplates", "template", "templates"])]
+    PromotionTemplate,
+    #[value(alias = "clusterpromotiontemplates")]
+    ClusterPromotionTemplate,
+    #[value(alias = "pipelines")]
+    Pipeline,
     #[value(alias = "configmaps")]
     ConfigMap,
     #[value(alias = "secrets")]
@@ -49,6 +65,9 @@ impl From<KindName> for Kind {
             KindName::ProjectConfig => Self::ProjectConfig,
             KindName::PromotionTask => Self::PromotionTask,
             KindName::ClusterPromotionTask => Self::ClusterPromotionTask,
+            KindName::PromotionTemplate => Self::PromotionTemplate,
+            KindName::ClusterPromotionTemplate => Self::ClusterPromotionTemplate,
+            KindName::Pipeline => Self::Pipeline,
             KindName::ConfigMap => Self::ConfigMap,
             KindName::Secret => Self::Secret,
         }

@@ -79,7 +79,15 @@ fn columns(kind: Kind) -> &'static [Column] {
             ("STARTED", |it| age(&it["metadata"]["creationTimestamp"])),
         ],
         Kind::PromotionTask | Kind::ClusterPromotionTask => &[("STEPS", |it| {
-            each(&it["spec"]["steps"], |step| text(&step["uses"]))
+            each(&it["spec"]["steps"], |step| {
+                text(step.get("uses").unwrap_or(&step["task"]["name"]))
+            })
+        })],
+        Kind::PromotionTemplate | Kind::ClusterPromotionTemplate => &[("PARAMETERS", |it| {
+            each(&it["spec"]["parameters"], |it| text(&it["name"]))
+        })],
+        Kind::Pipeline => &[("STAGES", |it| {
+            each(&it["spec"]["stages"], |it| text(&it["name"]))
         })],
         Kind::ConfigMap => &[("KEYS", |it| keys(&it["data"]))],
         Kind::Secret => &[("KEYS", |it| keys(&it["stringData"]))],

@@ -37,6 +37,15 @@ impl Ui {
             Event::WaitingForClaim { stage } => {
                 self.note(format!("Waiting for another promotion to {stage}"))
             }
+            Event::Pruning { stage, unfinished } => match unfinished {
+                None => self.note(format!(
+                    "Pruned {stage}, which has left its Pipeline; its history stays"
+                )),
+                Some(promotion) => self.warn(format!(
+                    "{stage} has left its Pipeline with the promotion {promotion} unfinished; \
+                     put it back, and `towpath run` will finish that"
+                )),
+            },
             Event::Resuming { promotion } => self.note(format!("Resuming {promotion}")),
             Event::Running {
                 stage,

@@ -1,20 +1,6 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
-
-fn findings(user: &User) -> Vec<String> {
-    let show = |found: &Value| {
-        format!(
-            "{}:{} {} {}",
-            found["line"], found["column"], found["severity"], found["message"]
-        )
-        .replace('"', "")
-    };
-    items(&user.run("validate -o json").json()["diagnostics"])
-        .iter()
-        .map(show)
-        .collect()
-}
 
 const MISSPELT: &str = "\
 apiVersion: kargo.akuity.io/v1alpha1
@@ -31,7 +17,7 @@ spec:
 fn unknown_and_duplicate_keys_warn_in_kargos_group_and_fail_in_ours() {
     let user = User::with(&[MISSPELT]);
     assert_eq!(
-        findings(&user),
+        user.findings(),
         [
             "8:9 warning the key `repoURL` is given twice",
             "9:9 warning unknown key `constrant`; did you mean `constraint`?"
@@ -112,9 +98,9 @@ fn faults_are_errors_with_their_place() {
         let user = User::with(&[&manifest]);
         user.run("validate").exits(2);
         assert!(
-            findings(&user).concat().contains(expected),
+            user.findings().concat().contains(expected),
             "{expected}: {:?}",
-            findings(&user)
+            user.findings()
         );
         user.run("run").exits(2);
         assert!(!user.path(".towpath").exists());
@@ -125,7 +111,7 @@ fn faults_are_errors_with_their_place() {
 fn open_references_and_idle_fields_are_warnings() {
     let steps = "- {task: {name: absent}}\n- {uses: argocd-update}\n- {uses: git-clone, config: {blobless: true, checkout: [pth: a]}}";
     let user = User::with(&[&(stage("dev", "stages: [test]", steps) + "\n  shard: east")]);
-    let found = findings(&user).join("\n");
+    let found = user.findings().join("\n");
     for text in [
         "no Warehouse `app`",
         "no Stage `test`",

@@ -31,21 +31,6 @@ fn lose_push(repo: &Repo, nth: usize, file: &str, content: &str) {
     repo.hook("pre-receive", &script);
 }
 
-/// Runs `command`, and kills it from the remote's `hook`.
-fn killed_in(hook: &str, repo: &Repo, user: &User, command: &str) {
-    let pid = user.path("pid").display().to_string();
-    repo.hook(
-        hook,
-        &format!("until [ -s '{pid}' ]; do sleep 0.01; done; kill -9 $(cat '{pid}'); exit 1"),
-    );
-    let child = user.start(command);
-    user.write("pid", child.id().to_string());
-    assert_eq!(finish(child).code, None);
-    repo.hook(hook, "exit 0");
-    assert_eq!(user.phases("dev"), ["Running"]);
-    assert_eq!(user.running(), ["-"]);
-}
-
 #[test]
 fn a_lost_race_runs_the_steps_again_on_the_new_tip() {
     let repo = counting();

@@ -176,6 +176,17 @@ impl User {
             .collect()
     }
 
+    /// What `validate` finds, each as `line:column severity message`.
+    pub(crate) fn findings(&self) -> Vec<String> {
+        let show = |found: &Value| {
+            let [line, column, severity, message] =
+                ["line", "column", "severity", "message"].map(|key| &found[key]);
+            format!("{line}:{column} {severity} {message}").replace('"', "")
+        };
+        let found = self.run("validate -o json").json();
+        items(&found["diagnostics"]).iter().map(show).collect()
+    }
+
     /// The newest first.
     pub(crate) fn phases(&self, stage: &str) -> Vec<String> {
         column(&self.json(&format!("history {stage}")), "phase")
@@ -420,4 +431,19 @@ pub(crate) fn with_files(files: &[(&str, &str)]) -> User {
 /// The files under a folder of `work`.
 pub(crate) fn written(user: &User, folder: &str) -> Vec<String> {
     tree(&user.path("work").join(folder)).into_keys().collect()
+}
+
+/// Runs `command`, and kills it from the remote's `hook`.
+pub(crate) fn killed_in(hook: &str, repo: &Repo, user: &User, command: &str) {
+    let pid = user.path("pid").display().to_string();
+    repo.hook(
+        hook,
+        &format!("until [ -s '{pid}' ]; do sleep 0.01; done; kill -9 $(cat '{pid}'); exit 1"),
+    );
+    let child = user.start(command);
+    user.write("pid", child.id().to_string());
+    assert_eq!(finish(child).code, None);
+    repo.hook(hook, "exit 0");
+    assert_eq!(user.phases("dev"), ["Running"]);
+    assert_eq!(user.running(), ["-"]);
 }

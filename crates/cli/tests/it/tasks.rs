@@ -175,13 +175,7 @@ fn a_repeated_task_pushes_once_for_each_item_though_it_is_killed_between() {
         ["all[dev]::push", "all[prod]::push"]
     );
 
-    let pid = user.path("pid").display().to_string();
-    let kill = format!("until [ -s '{pid}' ]; do sleep 0.01; done; kill -9 $(cat '{pid}')");
-    repo.hook("post-receive", &kill);
-    let child = user.start("promote dev");
-    user.write("pid", child.id().to_string());
-    assert_eq!(finish(child).code, None);
-    repo.hook("post-receive", "exit 0");
+    killed_in("post-receive", &repo, &user, "promote dev");
 
     // The promotion keeps the task that it started with.
     user.declare(&[&freight, &task("release", "{steps: [uses: fail]}"), &dev]);

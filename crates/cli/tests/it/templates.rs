@@ -195,3 +195,26 @@ fn mirror_directory_follows_the_freights_commit() {
     deploy.git(&["pull", "origin", "main"]);
     assert_eq!(deploy.git(&["ls-files"]), "app/local.yaml\napp/new.yaml");
 }
+
+#[test]
+fn each_built_in_template_is_listed_and_prints_as_a_valid_manifest() {
+    let user = User::new();
+    let names = column(&user.json("templates"), "name");
+    assert_eq!(names.len(), 5);
+    user.ok("templates").prints("valuesFile");
+    for name in &names {
+        user.write(
+            &format!("towpath/{name}.yaml"),
+            user.ok(&format!("templates {name}")).stdout,
+        );
+    }
+    user.ok("validate --strict");
+    assert_eq!(items(&user.json("get clusterpromotiontemplates")).len(), 5);
+    assert_eq!(
+        column(&user.json("templates"), "scope")[4..6],
+        ["cluster", "built in"]
+    );
+    user.run("templates helm-value")
+        .exits(2)
+        .says("did you mean `helm-values`?");
+}

@@ -111,6 +111,7 @@ impl Engine {
     /// its phase tells.
     pub fn promote(&self, request: &Request) -> Result<HistoryEntry, Error> {
         let (project, stage) = self.stage(&request.stage)?;
+        self.prune(project)?;
         let claimed = self.claim(project, stage)?;
         let freight = self.choose(project, stage, request)?;
         admit(&self.snapshot(project)?, stage, &freight)?;
@@ -145,6 +146,7 @@ impl Engine {
     /// there. It also gives up a promotion that cannot be finished.
     pub fn adopt(&self, request: &Request) -> Result<HistoryEntry, Error> {
         let (project, stage) = self.stage(&request.stage)?;
+        self.prune(project)?;
         let claimed = self.claim(project, stage)?;
         let freight = self.choose(project, stage, request)?;
         let snapshot = self.snapshot(project)?;

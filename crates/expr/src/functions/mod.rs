@@ -101,7 +101,8 @@ pub(crate) fn built_in(name: &str) -> Option<&'static Function> {
         .find(|function| function.name == name)
 }
 
-pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+/// Of the built-in functions.
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     TABLES.into_iter().flatten().map(|function| function.name)
 }
 

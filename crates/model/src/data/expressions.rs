@@ -34,6 +34,16 @@ impl Data {
         }
     }
 
+    /// The paths that it allows to be nil.
+    pub fn doubts(&self) -> Vec<Vec<String>> {
+        let path = |(_, mention)| match mention {
+            Mention::Doubt(path) => Some(path),
+            _ => None,
+        };
+        let mentions = self.mentions(&FieldPath::default());
+        mentions.into_iter().filter_map(path).collect()
+    }
+
     /// The `NAME` of each `vars.NAME` in it.
     pub fn vars_read(&self) -> Vec<String> {
         let name = |(_, mention)| match mention {

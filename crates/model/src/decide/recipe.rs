@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A stored promotion is JSON, whose reader has its own limit on nesting.
-const DEEPEST_CALL: usize = 16;
+pub(crate) const DEEPEST_CALL: usize = 16;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum RecipeError {
@@ -193,7 +193,17 @@ pub(crate) fn task_defaults<'a>(
     Ok([early, late])
 }
 
-pub(crate) fn given(vars: &[Var]) -> impl Iterator<Item = &str> {
+/// The cycle that calling `next` from within `calls` would close.
+pub(crate) fn cycle<'a>(
+    calls: impl Iterator<Item = &'a TaskReference>,
+    next: &'a TaskReference,
+) -> Option<RecipeError> {
+    let cycle = calls.skip_while(|outer| *outer != next).chain([next]);
+    let names: Vec<_> = cycle.map(|task| task.name.clone()).collect();
+    (names.len() > 1).then_some(RecipeError::Cycle(names))
+}
+
+fn given(vars: &[Var]) -> impl Iterator<Item = &str> {
     let with_values = vars.iter().filter(|var| var.has_value());
     with_values.map(|var| var.name.as_str())
 }
@@ -244,11 +254,8 @@ impl<'a> Expansion<'a> {
         reference: &'a TaskReference,
         visible: &HashSet<&str>,
     ) -> Result<(Vec<Var>, Vec<Step>), RecipeError> {
-        if let Some(start) = self.calls.iter().position(|outer| *outer == reference) {
-            let cycle = self.calls[start..].iter().copied().chain([reference]);
-            return Err(RecipeError::Cycle(
-                cycle.map(|task| task.name.clone()).collect(),
-            ));
+        if let Some(cycle) = cycle(self.calls.iter().copied(), reference) {
+            return Err(cycle);
         }
         if self.calls.len() == DEEPEST_CALL {
             return Err(RecipeError::TooDeep);

@@ -1,5 +1,6 @@
 //! What is wrong with a manifest, and where.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -21,7 +22,7 @@ pub struct Diagnostic {
     pub line: usize,
     /// In characters.
     pub column: usize,
-    /// It names something that the files do not define, which matters only once a run gets there.
+    /// It matters only once a run gets there, as with a name that the files do not define.
     #[serde(skip)]
     pub is_reference: bool,
     /// The line itself, unless it could hold a secret.
@@ -37,6 +38,13 @@ impl fmt::Display for Diagnostic {
             self.file, self.line, self.column, self.message
         )
     }
+}
+
+/// Puts them in the files' order, each once: every Stage of a Pipeline repeats its template's faults.
+pub(super) fn tidy(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
+    let mut seen = HashSet::new();
+    diagnostics.retain(|found| seen.insert(found.to_string()));
 }
 
 /// A file, indexed by line.

@@ -23,12 +23,13 @@ pub(super) enum Kind {
     ClusterPromotionTask,
     PromotionTemplate,
     ClusterPromotionTemplate,
+    Pipeline,
     Secret,
     ConfigMap,
 }
 
 impl Kind {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
         Self::Project,
         Self::ProjectConfig,
         Self::ClusterConfig,
@@ -39,12 +40,20 @@ impl Kind {
         Self::ClusterPromotionTask,
         Self::PromotionTemplate,
         Self::ClusterPromotionTemplate,
+        Self::Pipeline,
         Self::Secret,
         Self::ConfigMap,
     ];
 
     pub(super) fn is_core(self) -> bool {
         matches!(self, Self::Secret | Self::ConfigMap)
+    }
+
+    fn is_ours_alone(self) -> bool {
+        matches!(
+            self,
+            Self::Pipeline | Self::PromotionTemplate | Self::ClusterPromotionTemplate
+        )
     }
 }
 
@@ -100,9 +109,14 @@ pub(super) fn resources<'a>(
             Some(version) if version.starts_with("towpath.dev") => Dialect::Towpath,
             _ => Dialect::Kargo,
         };
-        let document = Document::new(text, node, dialect);
+        let mut document = Document::new(text, node, dialect);
         match document.kind() {
-            Some(kind) => found.push((kind, document)),
+            Some(kind) => {
+                if kind.is_ours_alone() {
+                    document.dialect = Dialect::Towpath;
+                }
+                found.push((kind, document));
+            }
             None => diagnostics.extend(document.into_diagnostics()),
         }
     }
@@ -129,6 +143,15 @@ impl<'a> Document<'a> {
             dialect,
             diagnostics: RefCell::default(),
         }
+    }
+
+    /// Another document, whose nodes point into the same text.
+    pub(super) fn with_root(&self, root: Node) -> Self {
+        Self::new(self.text, root, self.dialect)
+    }
+
+    pub(super) fn root(&self) -> &Node {
+        &self.root
     }
 
     pub(super) fn kind(&self) -> Option<Kind> {
@@ -227,11 +250,11 @@ impl<'a> Document<'a> {
             .ok()
     }
 
-    pub(super) fn error(&self, path: &FieldPath, message: impl fmt::Display) {
+    pub(super) fn error(&self, path: impl Place, message: impl fmt::Display) {
         self.push(self.diagnostic(Severity::Error, path, message));
     }
 
-    pub(super) fn warn(&self, path: &FieldPath, message: impl fmt::Display) {
+    pub(super) fn warn(&self, path: impl Place, message: impl fmt::Display) {
         self.push(self.diagnostic(Severity::Warning, path, message));
     }
 
@@ -243,11 +266,20 @@ impl<'a> Document<'a> {
         }
     }
 
-    pub(super) fn undefined(&self, path: &FieldPath, message: impl fmt::Display) {
+    pub(super) fn undefined(&self, path: impl Place, message: impl fmt::Display) {
         let warning = self.diagnostic(Severity::Warning, path, message);
         self.push(Diagnostic {
             is_reference: true,
             ..warning
+        });
+    }
+
+    /// It fails `validate` and the run that gets there, but stops no other Stage.
+    pub(super) fn unrunnable(&self, path: impl Place, message: impl fmt::Display) {
+        let error = self.diagnostic(Severity::Error, path, message);
+        self.push(Diagnostic {
+            is_reference: true,
+            ..error
         });
     }
 
@@ -277,22 +309,35 @@ impl<'a> Document<'a> {
     fn diagnostic(
         &self,
         severity: Severity,
-        path: &FieldPath,
+        path: impl Place,
         text: impl fmt::Display,
     ) -> Diagnostic {
-        let mut diagnostic = self
-            .text
-            .diagnostic(severity, self.offset(path), text.to_string());
+        let mut diagnostic =
+            self.text
+                .diagnostic(severity, path.offset(&self.root), text.to_string());
         diagnostic
             .excerpt
             .take_if(|_| field(&self.root, "kind") == Some("Secret"));
         diagnostic
     }
+}
 
+/// A field's path, or a byte offset in the file.
+pub(super) trait Place {
+    fn offset(self, root: &Node) -> usize;
+}
+
+impl Place for usize {
+    fn offset(self, _: &Node) -> usize {
+        self
+    }
+}
+
+impl Place for &FieldPath {
     /// Where the field's key stands or, if it was never written, the nearest one around it.
-    fn offset(&self, path: &FieldPath) -> usize {
-        let (mut node, mut offset) = (&self.root, self.root.at);
-        for segment in &path.0 {
+    fn offset(self, root: &Node) -> usize {
+        let (mut node, mut offset) = (root, root.at);
+        for segment in &self.0 {
             let next = match (segment, &node.data) {
                 (Segment::Index(index), Read::List(items)) => {
                     items.get(*index).map(|item| (item, item.at))

@@ -10,8 +10,8 @@ use super::document::{Document, Kind};
 use super::{StepCatalog, checks, inert, legacy, steps};
 use crate::data::{self, Data, FieldPath};
 use crate::{
-    Declared, FreightSpec, Manifests, Meta, Project, ProjectConfigSpec, Recipe, Resources, Secret,
-    StageSpec, TemplateSpec,
+    Declared, FreightSpec, Manifests, Meta, Pipeline, PipelineSpec, Project, ProjectConfigSpec,
+    Recipe, Resources, Secret, StageSpec, TemplateSpec,
 };
 
 /// Secrets and ConfigMaps here serve every project.
@@ -162,6 +162,17 @@ pub(super) fn add(
                 _ => &mut manifests.cluster_templates,
             };
             templates.insert(name, Declared { metadata, spec });
+        }
+        Kind::Pipeline => {
+            spec::<PipelineSpec>(&body, document)?;
+            let pipeline = Pipeline {
+                metadata: metadata.clone(),
+                spec: body.get("spec")?.clone(),
+                ..Pipeline::default()
+            };
+            project_of(manifests, &metadata)
+                .pipelines
+                .insert(name, pipeline);
         }
         Kind::Freight => {
             let mut spec: FreightSpec = document.decode(&body, &FieldPath::default())?;

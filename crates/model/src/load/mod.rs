@@ -3,20 +3,23 @@
 //! Kargo's older spellings are converted here, once; nothing downstream knows of them.
 
 mod checks;
+mod config;
 mod diagnostic;
 mod document;
+mod expansion;
 mod inert;
 mod kinds;
 mod legacy;
 mod legacy_steps;
+mod lint;
+mod loader;
 mod migrate;
-mod references;
+mod pipeline;
 mod steps;
 mod test_case;
 
-use std::collections::HashMap;
-
 pub use diagnostic::{Diagnostic, Severity};
+pub use expansion::Generated;
 pub use migrate::{Refusal, migrate, without_secrets};
 pub use steps::StepCatalog;
 pub use test_case::{TestBranch, TestCase, TestChart, test_case};
@@ -25,6 +28,7 @@ use crate::data::{Data, FieldPath};
 use crate::{Manifests, Step};
 use diagnostic::SourceText;
 use document::{Dialect, Document, Kind};
+use loader::Loader;
 
 pub struct SourceFile {
     pub name: String,
@@ -54,6 +58,26 @@ pub fn manifests(
     project: Option<&str>,
     catalog: &dyn StepCatalog,
 ) -> Loaded<Manifests> {
+    load(files, project, catalog, |_| ()).0
+}
+
+/// What the Pipelines in `files` generate.
+pub fn expansion(
+    files: &[SourceFile],
+    project: Option<&str>,
+    catalog: &dyn StepCatalog,
+) -> Loaded<Vec<Generated>> {
+    let (Loaded { diagnostics, .. }, value) = load(files, project, catalog, expansion::generated);
+    Loaded { value, diagnostics }
+}
+
+/// `inspect` sees the documents before they are dropped.
+fn load<T>(
+    files: &[SourceFile],
+    project: Option<&str>,
+    catalog: &dyn StepCatalog,
+    inspect: impl FnOnce(&Loader<'_>) -> T,
+) -> (Loaded<Manifests>, T) {
     let texts: Vec<_> = files.iter().map(SourceText::new).collect();
     let mut diagnostics = Vec::new();
     let mut documents = Vec::new();
@@ -71,43 +95,18 @@ pub fn manifests(
         (None, _) => "default",
     };
 
-    let mut manifests = Manifests::default();
-    let mut defined = HashMap::new();
-    let mut accepted = Vec::new();
-    for (kind, document) in &documents {
-        let Some(metadata) = kinds::metadata(*kind, document, default_project) else {
-            continue;
-        };
-        let key = kinds::identity(*kind, &metadata, document);
-        if let Some(first) = defined.get(&key) {
-            let message = format!(
-                "{kind} `{}` is defined twice; the first is at {first}",
-                key.2
-            );
-            document.error(&FieldPath::of("metadata.name"), message);
-            continue;
-        }
-        defined.insert(key, document.place(&FieldPath::of("metadata.name")));
-        kinds::add(*kind, metadata.clone(), document, catalog, &mut manifests);
-        accepted.push((*kind, metadata, document));
+    let mut loader = Loader::new(catalog, default_project);
+    for (kind, document) in documents {
+        loader.add(kind, document);
     }
-    // A resource that failed to load would be reported again by everything that names it.
-    if !documents.iter().any(|(_, document)| document.has_errors()) {
-        for (kind, metadata, document) in accepted {
-            references::check(kind, &metadata, document, &manifests);
-        }
-    }
+    pipeline::expand(&mut loader);
+    lint::check(&loader);
+    let inspected = inspect(&loader);
 
-    diagnostics.extend(
-        documents
-            .into_iter()
-            .flat_map(|(_, document)| document.into_diagnostics()),
-    );
-    diagnostics.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
-    Loaded {
-        value: manifests,
-        diagnostics,
-    }
+    let (value, found) = loader.finish();
+    diagnostics.extend(found);
+    diagnostic::tidy(&mut diagnostics);
+    (Loaded { value, diagnostics }, inspected)
 }
 
 /// Loads a file that holds just a list of steps.

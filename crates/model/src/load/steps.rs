@@ -1,12 +1,13 @@
-//! Checks steps without running them: names, aliases, expression syntax and config keys.
+//! Checks steps without running them: names, aliases, parameters and expression syntax.
 
 use std::collections::HashSet;
 
 use serde_json::Value as Schema;
-use towpath_expr::{Template, Value};
+use towpath_expr::Value;
 
+use super::config::{self, check_expressions, check_template};
 use super::document::Document;
-use crate::data::{Data, FieldPath, Problem};
+use crate::data::{Data, FieldPath};
 use crate::{Parameter, Step, Var, did_you_mean};
 
 /// The steps that exist. It is handed in, as they are defined in a crate above this one.
@@ -140,44 +141,5 @@ fn check_built_in(
         );
         &Schema::Null
     });
-    check_config(&step.config, schema, &path.key("config"), document);
-}
-
-fn check_expressions(data: &Data, path: &FieldPath, document: &Document<'_>) {
-    check_config(data, &Schema::Null, path, document);
-}
-
-fn check_config(data: &Data, schema: &Schema, path: &FieldPath, document: &Document<'_>) {
-    match data {
-        Data::String(text) => check_template(text, path, document),
-        Data::List(items) => {
-            for (index, item) in items.iter().enumerate() {
-                check_config(item, &schema["items"], &path.index(index), document);
-            }
-        }
-        Data::Map(map) => {
-            let known = schema["properties"].as_object();
-            for (key, value) in map {
-                let schema = &schema["properties"][key];
-                let is_set = !value.is_empty() && *value != Data::Bool(false);
-                if let Some(known) = known.filter(|known| !known.contains_key(key)) {
-                    document.unknown(&Problem::unknown_key(
-                        path,
-                        key,
-                        known.keys().map(AsRef::as_ref),
-                    ));
-                } else if let Some(warning) = schema["x-warning"].as_str().filter(|_| is_set) {
-                    document.warn(&path.key(key), format!("`{key}` {warning}"));
-                }
-                check_config(value, schema, &path.key(key), document);
-            }
-        }
-        _ => {}
-    }
-}
-
-fn check_template(text: &str, path: &FieldPath, document: &Document<'_>) {
-    if let Err(error) = Template::parse(text) {
-        document.error(path, error);
-    }
+    config::check(&step.config, schema, &path.key("config"), document);
 }

@@ -3,6 +3,7 @@
 mod freight;
 mod parsed;
 mod pattern;
+mod pipeline;
 mod project;
 mod promotion;
 mod secret;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use freight::*;
 pub use parsed::*;
 pub use pattern::*;
+pub use pipeline::*;
 pub use project::*;
 pub use promotion::*;
 pub use secret::*;

@@ -84,6 +84,13 @@ impl Step {
         Some(alias.rsplit_once(Self::TASK_SEPARATOR)?.0)
     }
 
+    /// Whether `alias` is `whole` itself, one of its rounds or one of its steps.
+    pub fn is_part_of(alias: &str, whole: &str) -> bool {
+        alias.strip_prefix(whole).is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with('[') || rest.starts_with(Self::TASK_SEPARATOR)
+        })
+    }
+
     /// Whether `--skip-step NAME` means this step, which has `alias` in the promotion: by what it
     /// uses, by its alias or by that of any task around it.
     pub fn answers_to(&self, alias: &str, name: &str) -> bool {

@@ -7,7 +7,7 @@ use towpath_expr::Value;
 use towpath_model::{ForEach, Step, StepRecord, Var};
 use towpath_net::redact;
 
-use super::past::{Past, is_part_of};
+use super::past::Past;
 use super::scope::Scope;
 use crate::job::Job;
 
@@ -177,7 +177,7 @@ impl<'a> Agenda<'a> {
     /// What holds a write that has begun is seen through, even if its condition is now false.
     fn verdict(&self, turn: &Turn<'_>, past: &Past, records: &[StepRecord]) -> Verdict {
         let has_begun = |record: &StepRecord| {
-            record.may_have_written() && is_part_of(&record.alias, &turn.alias)
+            record.may_have_written() && Step::is_part_of(&record.alias, &turn.alias)
         };
         if records.iter().any(has_begun) {
             return Verdict::Run;

@@ -28,18 +28,11 @@ impl Past {
             StepStatus::Described | StepStatus::Deferred => 2,
             StepStatus::Failed | StepStatus::Errored => 3,
         };
-        let parts = (self.statuses.iter()).filter(|(part, _)| is_part_of(part, alias));
+        let parts = (self.statuses.iter()).filter(|(part, _)| Step::is_part_of(part, alias));
         match parts.map(|(_, status)| *status).max_by_key(weight) {
             Some(StepStatus::Described | StepStatus::Deferred) => Value::Unknown,
             Some(status) => status.to_string().into(),
             None => "".into(),
         }
     }
-}
-
-/// Whether `alias` is `whole` itself, one of its rounds or one of its steps.
-pub(super) fn is_part_of(alias: &str, whole: &str) -> bool {
-    alias.strip_prefix(whole).is_some_and(|rest| {
-        rest.is_empty() || rest.starts_with('[') || rest.starts_with(Step::TASK_SEPARATOR)
-    })
 }

@@ -1,5 +1,7 @@
 //! The commands that only read manifests: they need no state and no network.
 
+mod expand;
+mod templates;
 mod validate;
 
 use super::Ended;
@@ -9,5 +11,7 @@ use crate::session::Session;
 pub(super) fn run(session: &Session, command: ManifestCommand) -> Ended {
     match command {
         ManifestCommand::Validate { strict } => validate::run(session, strict),
+        ManifestCommand::Expand { pipeline } => expand::run(session, pipeline.as_deref()),
+        ManifestCommand::Templates { name } => templates::run(session, name.as_deref()),
     }
 }

@@ -27,7 +27,9 @@ pub(super) fn run(session: &Session, strict: bool) -> Ended {
         total(|project| project.warehouses.len()),
         total(|project| project.stages.len()),
     );
-    if loaded.value.projects.is_empty() && loaded.value.cluster_tasks.is_empty() && is_valid {
+    let manifests = &loaded.value;
+    let has_shared = !manifests.cluster_tasks.is_empty() || !manifests.cluster_templates.is_empty();
+    if manifests.projects.is_empty() && !has_shared && is_valid {
         ui.warn("these files hold nothing in the API groups towpath.dev and kargo.akuity.io");
     }
     let data = json!({"valid": is_valid, "warehouses": warehouses, "stages": stages, "diagnostics": loaded.diagnostics});

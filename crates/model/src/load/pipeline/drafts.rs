@@ -1,0 +1,260 @@
+//! From a Pipeline's entries to one draft for each Stage: inheritance, `each`, names and `from`.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use towpath_edit::Node;
+
+use super::Fault;
+use super::tree::{At, Tree};
+use super::variables::Vars;
+use crate::data::{self, Data, FieldPath};
+use crate::{ItemOrder, Meta, Pipeline, PipelineStage};
+
+const SHORT_FORM: [&str; 5] = ["repoURL", "branch", "patches", "render", "commitMessage"];
+const LONG_FORMS: [&str; 2] = ["steps", "promotionTemplateRef"];
+
+/// An entry of `stages`, with what it inherits.
+pub(super) struct Entry {
+    pub(super) name: String,
+    pub(super) at: At,
+    pub(super) node: Node,
+    pub(super) fields: PipelineStage,
+    pub(super) has_own_soak: bool,
+}
+
+pub(super) struct Draft {
+    pub(super) name: String,
+    pub(super) short_name: String,
+    pub(super) entry: Rc<Entry>,
+    pub(super) vars: Vars,
+    pub(super) upstream: Vec<(Upstream, At)>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Upstream {
+    OwnWarehouse,
+    /// By its full name. If there is no such Stage, a Warehouse.
+    Stage(String),
+}
+
+/// Reports a fault in every entry that has one.
+pub(super) fn drafts(pipeline: &Meta, spec: &Node) -> Result<Vec<Draft>, Vec<Fault>> {
+    let empty = At(spec.at).map([]);
+    let template = spec.field("template").unwrap_or(&empty);
+    let mut faults = Vec::from_iter(check_form(template).err());
+    if template.field("name").is_some() {
+        let message = "`name` belongs in an entry of `stages`; see also `stageName`";
+        faults.push(Fault::new(template.place_of("name"), message));
+    }
+    let entries = spec.field("stages").map_or(&[][..], Tree::items);
+    if entries.is_empty() {
+        let message = "a Pipeline needs at least one stage";
+        faults.push(Fault::new(spec.place_of("stages"), message));
+    }
+
+    let (mut groups, mut room) = (Vec::new(), Pipeline::LIMIT);
+    for own in entries {
+        match inherit(template, own).and_then(|entry| multiply(pipeline, entry, room)) {
+            Ok(group) => {
+                room -= group.len();
+                groups.push(group);
+            }
+            Err(fault) => faults.push(fault),
+        }
+        if faults
+            .last()
+            .is_some_and(|fault| fault.message == too_many())
+        {
+            break;
+        }
+    }
+    if faults.is_empty() {
+        faults = connect(&mut groups);
+    }
+    if faults.is_empty() {
+        Ok(groups.into_iter().flatten().collect())
+    } else {
+        Err(faults)
+    }
+}
+
+fn check_form(node: &Node) -> Result<(), Fault> {
+    let set = |keys: &'static [&str]| keys.iter().filter(|key| node.field(key).is_some());
+    let forms: Vec<_> = set(&LONG_FORMS).chain(set(&SHORT_FORM).take(1)).collect();
+    let [first, second, ..] = forms[..] else {
+        return Ok(());
+    };
+    let advice = match (*first, *second) {
+        ("promotionTemplateRef", "repoURL" | "branch") => "; a template's parameters go in `vars`",
+        _ => "",
+    };
+    let message = format!("`{first}` says the whole promotion, so it takes no `{second}`{advice}");
+    Err(Fault::new(node.place_of(second), message))
+}
+
+fn inherit(template: &Node, own: &Node) -> Result<Entry, Fault> {
+    check_form(own)?;
+    let has_any = |keys: &[&str]| keys.iter().any(|key| own.field(key).is_some());
+    let mut inherited = template.clone().without(&["name"]);
+    if has_any(&LONG_FORMS) {
+        inherited = inherited.without(&SHORT_FORM);
+    }
+    if has_any(&LONG_FORMS) || has_any(&SHORT_FORM) {
+        inherited = inherited.without(&LONG_FORMS);
+    }
+    let layers = [template, own].into_iter();
+    let vars = layers.filter_map(|layer| layer.field("vars"));
+    let vars = vars.fold(At(own.at).map([]), Tree::overridden);
+    let node = At(own.at).map([]).overridden(&inherited).overridden(own);
+    let node = node.with("vars", vars);
+
+    let at = own.place_of("name");
+    let decoded = data::decode::<PipelineStage>(&Data::from(&node), &FieldPath::default());
+    let fields = decoded.value.map_err(|problem| Fault::new(at, problem))?;
+    let name = match fields.name.clone() {
+        None => return Err(Fault::new(at, "a stage needs a `name`")),
+        Some(name) if name == "warehouse" => {
+            let message = "a stage cannot be called `warehouse`, which `from` uses";
+            return Err(Fault::new(at, message));
+        }
+        Some(name) => name,
+    };
+    Ok(Entry {
+        name,
+        at,
+        node,
+        fields,
+        has_own_soak: own.field("soak").is_some(),
+    })
+}
+
+/// The entry's Stages, of which there is `room` for so many.
+fn multiply(pipeline: &Meta, entry: Entry, room: usize) -> Result<Vec<Draft>, Fault> {
+    let entry = Rc::new(entry);
+    let Some(each) = &entry.fields.each else {
+        return match room {
+            0 => Err(Fault::new(entry.at, too_many())),
+            _ => Ok(vec![draft(pipeline, &entry, entry.name.clone(), None)?]),
+        };
+    };
+    let at = entry.node.place_of("each");
+    let vars = variables(pipeline, &entry, &entry.name, None)?;
+    let items = at.data(&vars.evaluate(&each.0.items, at)?);
+    match items.items().len() {
+        0 => return Err(Fault::new(at, "`each` needs a list of at least one item")),
+        count if count > room => return Err(Fault::new(at, too_many())),
+        _ => {}
+    }
+    let of_item = |item: &Node| {
+        let name = Data::from(item.field("name").unwrap_or(item));
+        let lacks_name = || Fault::new(at, "an item is a plain value, or a map with a `name`");
+        let short_name = format!("{}-{}", entry.name, name.text().ok_or_else(lacks_name)?);
+        draft(pipeline, &entry, short_name, Some(item))
+    };
+    items.items().iter().map(of_item).collect()
+}
+
+fn too_many() -> String {
+    format!("a Pipeline may have at most {} Stages", Pipeline::LIMIT)
+}
+
+fn draft(
+    pipeline: &Meta,
+    entry: &Rc<Entry>,
+    short_name: String,
+    item: Option<&Node>,
+) -> Result<Draft, Fault> {
+    let mut vars = variables(pipeline, entry, &short_name, item)?;
+    let name = match &entry.fields.stage_name {
+        Some(written) => vars.text(written, entry.node.place_of("stageName"))?,
+        None => format!("{}-{short_name}", pipeline.name),
+    };
+    vars.stage = Some(name.clone());
+    Ok(Draft {
+        name,
+        short_name,
+        entry: Rc::clone(entry),
+        vars,
+        upstream: Vec::new(),
+    })
+}
+
+fn variables(
+    pipeline: &Meta,
+    entry: &Entry,
+    short_name: &str,
+    item: Option<&Node>,
+) -> Result<Vars, Fault> {
+    let at = entry.at;
+    let given = at.map([
+        ("pipeline", at.text(&pipeline.name)),
+        ("stage", at.text(short_name)),
+    ]);
+    let given = given.with("item", item.cloned());
+    let Some(written) = entry.node.field("vars") else {
+        return Vars::new(&pipeline.namespace, &given);
+    };
+    if let Some(taken) = (given.entries().iter()).find(|it| written.field(&it.key).is_some()) {
+        let message = format!("the Pipeline sets `vars.{}` itself", taken.key);
+        return Err(Fault::new(written.place_of(&taken.key), message));
+    }
+    Vars::new(&pipeline.namespace, &given.overridden(written))
+}
+
+/// Gives each draft its upstream. A group is the drafts of one entry, and is never empty.
+fn connect(groups: &mut [Vec<Draft>]) -> Vec<Fault> {
+    let is_sequence = |entry: &Entry| {
+        (entry.fields.each.as_ref()).is_some_and(|each| each.0.order == ItemOrder::Sequence)
+    };
+    let stage = |draft: &Draft| Upstream::Stage(draft.name.clone());
+    let mut faults = Vec::new();
+    // What Freight has passed once it has passed the entry, or the Stage, of this name.
+    let mut exits = HashMap::from([("warehouse".to_owned(), vec![Upstream::OwnWarehouse])]);
+    for group in groups.iter() {
+        let entry = &group[0].entry;
+        let last = &group[if is_sequence(entry) {
+            group.len() - 1
+        } else {
+            0
+        }..];
+        let items = group.iter().filter(|draft| draft.short_name != entry.name);
+        let names = items.map(|draft| (draft.short_name.clone(), vec![stage(draft)]));
+        for (name, stages) in names.chain([(entry.name.clone(), last.iter().map(stage).collect())])
+        {
+            if exits.insert(name.clone(), stages).is_some() {
+                let message = format!("two stages are called `{name}`");
+                faults.push(Fault::new(entry.at, message));
+            }
+        }
+    }
+
+    let mut entry_before = "warehouse".to_owned();
+    for group in groups {
+        let entry = Rc::clone(&group[0].entry);
+        let mut item_before = None;
+        for draft in group {
+            let (names, at) = match (&item_before, &entry.fields.from) {
+                (Some(before), _) => (std::slice::from_ref(before), entry.at),
+                (None, Some(from)) => (&from.0[..], entry.node.place_of("from")),
+                (None, None) => (std::slice::from_ref(&entry_before), entry.at),
+            };
+            if names.is_empty() {
+                faults.push(Fault::new(at, "`from` needs a stage, or `warehouse`"));
+            }
+            for name in names {
+                match draft.vars.text(name, at) {
+                    Ok(name) => {
+                        let found = exits.get(&name).cloned();
+                        let found = found.unwrap_or_else(|| vec![Upstream::Stage(name)]);
+                        draft.upstream.extend(found.into_iter().map(|it| (it, at)));
+                    }
+                    Err(fault) => faults.push(fault),
+                }
+            }
+            item_before = is_sequence(&entry).then(|| draft.short_name.clone());
+        }
+        entry_before.clone_from(&entry.name);
+    }
+    faults
+}

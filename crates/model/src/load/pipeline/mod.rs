@@ -1,0 +1,263 @@
+//! Expands Pipelines into Warehouses, Stages and policies.
+//!
+//! What comes out are documents, which then load like any others. So a Pipeline can do nothing that
+//! its printed expansion would not.
+
+mod drafts;
+mod origins;
+mod policies;
+mod short_form;
+mod tree;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use towpath_edit::Node;
+
+use self::drafts::Draft;
+use self::origins::Origins;
+use self::tree::{At, Tree};
+use super::document::{Document, Kind};
+use super::loader::Loader;
+use crate::{API_VERSION, Meta, PIPELINE_LABEL, Project};
+
+struct Fault {
+    at: At,
+    message: String,
+}
+
+impl Fault {
+    fn new(at: At, message: impl fmt::Display) -> Self {
+        let message = message.to_string();
+        Self { at, message }
+    }
+}
+
+/// A Stage that is about to be generated.
+struct Planned<'a> {
+    draft: Draft,
+    /// The Pipeline's position among the loader's sources.
+    source: usize,
+    pipeline: &'a Meta,
+    document: &'a Document<'a>,
+    has_warehouse: bool,
+}
+
+struct Generated {
+    source: usize,
+    name: String,
+    short_name: String,
+    auto_promote: Option<(bool, At)>,
+    node: Node,
+}
+
+/// Comes after all other resources, since a Pipeline may take Freight from any Stage.
+pub(super) fn expand(loader: &mut Loader<'_>) {
+    let mut by_project = BTreeMap::<_, Vec<_>>::new();
+    for (position, source) in loader.sources.iter().enumerate() {
+        if source.kind == Kind::Pipeline && source.is_loaded {
+            let project = source.metadata.namespace.clone();
+            by_project.entry(project).or_default().push(position);
+        }
+    }
+    for (project, pipelines) in by_project {
+        for source in pipelines.iter().copied() {
+            add_warehouse(loader, source);
+        }
+        let generated = stages(loader, &pipelines, &loader.manifests.projects[&project]);
+        add_stages(loader, &project, generated);
+    }
+}
+
+fn spec_of<'a>(document: &'a Document<'_>) -> &'a Node {
+    document.root().field("spec").unwrap_or(document.root())
+}
+
+fn warehouse_spec(spec: &Node) -> Option<Node> {
+    let subscriptions = spec
+        .field("subscriptions")
+        .filter(|it| !it.items().is_empty());
+    let warehouse = spec.place_of("subscriptions").map([]);
+    let warehouse = warehouse.with("subscriptions", subscriptions.cloned());
+    let warehouse = (spec.field("warehouse").into_iter()).fold(warehouse, Tree::merged);
+    (!warehouse.entries().is_empty()).then_some(warehouse)
+}
+
+fn add_warehouse(loader: &mut Loader<'_>, source: usize) {
+    let (document, pipeline) = (
+        &loader.sources[source].document,
+        loader.sources[source].metadata.clone(),
+    );
+    if let Some(spec) = warehouse_spec(spec_of(document)) {
+        let name = At(spec.at).text(&pipeline.name);
+        let node = resource("Warehouse", name, spec, &pipeline, document);
+        loader.add_generated(Kind::Warehouse, node, source);
+        let project = loader.manifests.projects.get_mut(&pipeline.namespace);
+        if let Some(loaded) = project.and_then(|it| it.pipelines.get_mut(&pipeline.name)) {
+            loaded.status.warehouse = Some(pipeline.name);
+        }
+    }
+}
+
+fn stages(loader: &Loader<'_>, pipelines: &[usize], project: &Project) -> Vec<Generated> {
+    let report = |document: &Document<'_>, fault: Fault| document.error(fault.at.0, fault.message);
+    let mut planned = Vec::new();
+    for source in pipelines.iter().copied() {
+        let (document, pipeline) = (
+            &loader.sources[source].document,
+            &loader.sources[source].metadata,
+        );
+        let has_warehouse = project.pipelines[&pipeline.name].status.warehouse.is_some();
+        match drafts::drafts(pipeline, spec_of(document)) {
+            Ok(drafts) => planned.extend(drafts.into_iter().map(|draft| Planned {
+                draft,
+                source,
+                pipeline,
+                document,
+                has_warehouse,
+            })),
+            Err(faults) => faults.into_iter().for_each(|it| report(document, it)),
+        }
+    }
+
+    let origins = origins::origins(&planned, project);
+    let mut generated = Vec::new();
+    for (planned, origins) in planned.into_iter().zip(origins) {
+        let spec = match origins {
+            // The fault is upstream, and has been reported there.
+            Ok(origins) if origins.is_empty() && planned.draft.entry.fields.spec.is_empty() => {
+                continue;
+            }
+            origins => origins.and_then(|origins| stage_spec(&planned.draft, &origins, project)),
+        };
+        let Ok(spec) = spec.map_err(|fault| report(planned.document, fault)) else {
+            continue;
+        };
+        let Draft {
+            name,
+            short_name,
+            entry,
+            ..
+        } = planned.draft;
+        generated.push(Generated {
+            source: planned.source,
+            node: resource(
+                "Stage",
+                entry.at.text(&name),
+                spec,
+                planned.pipeline,
+                planned.document,
+            ),
+            auto_promote: (entry.fields.auto_promote).zip(Some(entry.node.place_of("autoPromote"))),
+            name,
+            short_name,
+        });
+    }
+    generated
+}
+
+fn add_stages(loader: &mut Loader<'_>, project: &str, generated: Vec<Generated>) {
+    let mut added = Vec::new();
+    for stage in generated {
+        if loader.add_generated(Kind::Stage, stage.node, stage.source) {
+            added.push((
+                stage.source,
+                stage.short_name,
+                stage.name,
+                stage.auto_promote,
+            ));
+        }
+    }
+    let Some(project) = loader.manifests.projects.get_mut(project) else {
+        return;
+    };
+    let (mut wishes, mut places) = (Vec::new(), Vec::new());
+    for (source, short_name, name, auto_promote) in &added {
+        let source = &loader.sources[*source];
+        let pipeline = &mut project.pipelines[&source.metadata.name];
+        pipeline.status.stages.insert(name.clone());
+        pipeline
+            .short_names
+            .insert(short_name.clone(), name.clone());
+        if let Some((is_on, at)) = auto_promote {
+            pipeline.has_policies = true;
+            wishes.push((name.as_str(), *is_on));
+            places.push((&source.document, at.0));
+        }
+    }
+    for overruled in policies::apply(project, &wishes) {
+        let ((name, _), (document, at)) = (wishes[overruled], places[overruled]);
+        let reason = "a policy of the project turns it off";
+        document.warn(
+            at,
+            format!("`autoPromote` has no effect on `{name}`: {reason}"),
+        );
+    }
+}
+
+fn stage_spec(draft: &Draft, origins: &Origins, project: &Project) -> Result<Node, Fault> {
+    let (at, node) = (draft.entry.at, &draft.entry.node);
+    let warehouses: Vec<_> = (origins.keys().filter_map(|it| project.warehouses.get(it))).collect();
+    let steps = short_form::steps(draft, &warehouses)?.or(node.field("steps").cloned());
+    let steps = steps.filter(|steps| !steps.items().is_empty());
+    let raw = node.field("spec").cloned().unwrap_or(at.map([]));
+    let raw_vars = raw.field("vars").filter(|vars| !vars.items().is_empty());
+    let vars =
+        at.list((draft.vars.to_nodes()).chain(raw_vars.map_or(&[][..], Tree::items).to_vec()));
+    let raw = if raw_vars.is_some() {
+        raw.without(&["vars"])
+    } else {
+        raw
+    };
+
+    let requests = origins.iter().map(|(origin, stages)| {
+        let sources = match stages.len() {
+            0 => at.map([("direct", at.yes())]),
+            count => at
+                .map([(
+                    "stages",
+                    at.list(stages.iter().map(|(name, at)| at.text(name))),
+                )])
+                .with("availabilityStrategy", (count > 1).then(|| at.text("All"))),
+        };
+        // The first stage has nothing to wait for, whatever the template says.
+        let soak = node
+            .field("soak")
+            .filter(|_| !stages.is_empty() || draft.entry.has_own_soak);
+        let origin = at.map([("kind", at.text("Warehouse")), ("name", at.text(origin))]);
+        at.map([
+            ("origin", origin),
+            ("sources", sources.with("requiredSoakTime", soak.cloned())),
+        ])
+    });
+    let inline = |steps| at.map([("spec", at.map([("steps", steps)]))]);
+    Ok(at
+        .map([("requestedFreight", at.list(requests)), ("vars", vars)])
+        .with("promotionTemplate", steps.map(inline))
+        .with(
+            "promotionTemplateRef",
+            node.field("promotionTemplateRef").cloned(),
+        )
+        .merged(&raw))
+}
+
+/// It takes the Pipeline's labels and annotations, and its namespace if that is written.
+fn resource(kind: &str, name: Node, spec: Node, pipeline: &Meta, document: &Document<'_>) -> Node {
+    let at = At(name.at);
+    let written = |key| document.root().field("metadata")?.field(key).cloned();
+    let labels =
+        (written("labels").unwrap_or(at.map([]))).with(PIPELINE_LABEL, at.text(&pipeline.name));
+    let annotations = written("annotations")
+        .map(|all| all.without(&["kubectl.kubernetes.io/last-applied-configuration"]));
+    let metadata = (at.map([("name", name)]))
+        .with("namespace", written("namespace"))
+        .with("labels", labels)
+        .with("annotations", annotations);
+    at.map([
+        ("apiVersion", at.text(API_VERSION)),
+        ("kind", at.text(kind)),
+        ("metadata", metadata),
+        ("spec", spec),
+    ])
+}

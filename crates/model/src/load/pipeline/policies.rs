@@ -1,0 +1,30 @@
+//! `autoPromote` as policies of the project. Where a Pipeline and a ProjectConfig disagree, off wins.
+
+use crate::{Parsed, Project, PromotionPolicy, Selector};
+
+/// Returns the positions in `wishes` of the Stages that are wanted on, but that the project's own
+/// policies keep off.
+pub(super) fn apply(project: &mut Project, wishes: &[(&str, bool)]) -> Vec<usize> {
+    let policies = &mut project.config.promotion_policies;
+    let is_overruled = |at: &usize| {
+        let (name, is_on) = wishes[*at];
+        let stage = project.stages.get(name).filter(|_| is_on);
+        let policy = stage.and_then(|stage| {
+            (policies.iter()).find(|policy| policy.stage_selector.matches(&stage.metadata))
+        });
+        policy.is_some_and(|policy| !policy.auto_promotion_enabled)
+    };
+    let overruled = (0..wishes.len()).filter(is_overruled).collect();
+
+    let policy = |(name, is_on): &(&str, bool)| PromotionPolicy {
+        stage_selector: Selector {
+            name: Parsed::new(name).ok(),
+            ..Selector::default()
+        },
+        auto_promotion_enabled: *is_on,
+    };
+    // The first policy that selects a Stage decides.
+    policies.splice(..0, wishes.iter().filter(|(_, is_on)| !is_on).map(policy));
+    policies.extend(wishes.iter().filter(|(_, is_on)| *is_on).map(policy));
+    overruled
+}
