@@ -19,6 +19,11 @@ impl Example {
         );
         let example = Self(user);
         example.towpath("validate --strict");
+        let manifests = example.0.read("try/towpath.yaml");
+        let mut pipelines = manifests
+            .split("---")
+            .filter(|it| it.contains("kind: Pipeline"));
+        assert!(pipelines.all(|pipeline| pipeline.lines().count() < 30));
         example
     }
 
@@ -40,6 +45,20 @@ impl Example {
                 .current_dir(self.0.path("try").join(folder))
                 .args(arguments.split(' ')),
         )
+    }
+
+    /// Commits a file in `app/`, and pushes. Returns the start of the commit's id.
+    fn release(&self, file: &str, text: &str) -> String {
+        self.0.write(&format!("try/app/{file}"), text);
+        for command in ["add --all", "commit -m change", "push"] {
+            self.git("app", command);
+        }
+        self.git("app", "rev-parse HEAD")[..7].to_owned()
+    }
+
+    fn deployed(&self, file: &str) -> String {
+        self.git("deploy", "pull");
+        self.0.read(&format!("try/deploy/{file}"))
     }
 
     /// Promotes, and checks that one piece of one file changed and nothing else.
@@ -66,10 +85,7 @@ fn a_chart_is_mirrored_whenever_its_folder_changes() {
     assert_eq!(mirrored, tree(&example.0.path("try/app/chart")));
 
     let release = |file: &str, text: &str| {
-        example.0.write(&format!("try/app/{file}"), text);
-        ["add --all", "commit -m change", "push"]
-            .iter()
-            .for_each(|command| drop(example.git("app", command)));
+        example.release(file, text);
         example.towpath("refresh")
     };
     release("main.go", "package main\n").prints("nothing new");
@@ -109,5 +125,85 @@ fn an_applicationset_gets_a_chart_version() {
         "apps.yaml",
         "prod, version: 3.1.3",
         "prod, version: 3.2.0",
+    );
+}
+
+#[test]
+fn two_services_share_a_template() {
+    let example = Example::prepare("shared-template");
+    let values = |service: &str, commit: &str, replicas: u8| {
+        format!(
+            "image:\n  repository: registry.example/{service}\n  tag: sha-{commit}\nreplicas: {replicas}\n"
+        )
+    };
+    let mut ferry_in_prod = values("ferry", "0000000", 1);
+    for release in ["one", "two"] {
+        let ferry = example.release("ferry/main.go", release);
+        let tickets = example.release("tickets/main.go", release);
+        example.towpath("run");
+        assert_eq!(
+            example.deployed("ferry/dev.yaml"),
+            values("ferry", &ferry, 1)
+        );
+        assert_eq!(example.deployed("ferry/prod.yaml"), ferry_in_prod);
+        assert_eq!(
+            example.deployed("tickets/prod.yaml"),
+            values("tickets", &tickets, 2)
+        );
+        example.towpath("promote ferry-prod");
+        ferry_in_prod = values("ferry", &ferry, 6);
+        assert_eq!(example.deployed("ferry/prod.yaml"), ferry_in_prod);
+    }
+}
+
+#[test]
+fn a_canary_takes_ten_buckets_in_order() {
+    let example = Example::prepare("canary");
+    let mut expected = example.deployed("traffic.yaml");
+    for (old, new, tag) in [
+        ("v1-0-0", "v1-1-0", "v1.1.0"),
+        ("v1-1-0", "v1-2-0", "v1.2.0"),
+    ] {
+        example.git("app", &format!("push origin main:refs/tags/{tag}"));
+        let promotions = example.towpath("run -o json").json()["promotions"].clone();
+        let buckets: Vec<_> = (1..=10).map(|n| format!("ferry-bucket-{n}")).collect();
+        assert_eq!(column(&promotions, "stage"), buckets);
+
+        expected = expected.replace(&format!("subset: {old}"), &format!("subset: {new}"));
+        expected += &format!("    - name: {new}\n      labels:\n        version: {tag}\n");
+        assert_eq!(example.deployed("traffic.yaml"), expected);
+        let after_three = example.git("deploy", "show HEAD~7:traffic.yaml");
+        assert_eq!(after_three.matches(&format!("subset: {new}")).count(), 3);
+    }
+}
+
+#[test]
+fn flags_go_out_ring_by_ring() {
+    let example = Example::prepare("flag-rings");
+    let rings_with = |flag: &str| {
+        let has_flag = |ring: &&str| {
+            example
+                .deployed(&format!("rings/{ring}.yaml"))
+                .contains(flag)
+        };
+        ["staff", "friendly", "everyone"]
+            .into_iter()
+            .filter(has_flag)
+            .collect::<Vec<_>>()
+    };
+    for flag in ["newSearch: true", "darkMode: true"] {
+        example.towpath("run");
+        assert_eq!(rings_with(flag), ["staff"]);
+        example.towpath("promote friendly");
+        assert_eq!(rings_with(flag), ["staff", "friendly"]);
+        example.towpath("promote everyone");
+        assert_eq!(rings_with(flag), ["staff", "friendly", "everyone"]);
+        let flags =
+            format!(r#"{{"flags": {{"newSearch": true, "darkMode": true}}, "after": "{flag}"}}"#);
+        example.release("flags.json", &flags);
+    }
+    assert_eq!(
+        example.deployed("rings/everyone.yaml"),
+        "# All other users.\naudience: \"*\"\nflags:\n  newSearch: true\n  darkMode: true\n"
     );
 }

@@ -1,0 +1,4 @@
+# All other users.
+audience: "*"
+flags:
+  newSearch: false

@@ -1,0 +1,4 @@
+# Users who asked to try things early.
+audience: group == beta
+flags:
+  newSearch: false

@@ -1,0 +1,4 @@
+# Those who work here.
+audience: group == staff
+flags:
+  newSearch: false
