@@ -188,7 +188,7 @@ fn the_manifests_in_the_docs_are_valid() {
         .collect();
     User::with(&manifests)
         .ok("validate --strict")
-        .prints("1 Warehouse, 1 Stage");
+        .prints("2 Warehouses, 5 Stages");
 }
 
 #[test]
