@@ -28,7 +28,7 @@ metadata:
   labels:
     towpath.dev/cred-type: git
 stringData:
-  password: hunter2
+  password: "not #hunter2"
   repoURL: https://git.example/acme/deploy.git
 ---
 apiVersion: "towpath.dev/v1alpha1"   # quoted
@@ -78,13 +78,16 @@ spec:
         config:
           repoURL: ${{ vars.repo }}
           checkout:
-          - commit: ${{ commitFrom(vars.repo).ID }}     # what was tested
+          - commit: ${{ commitFrom(vars.repo, warehouse("ferry")).ID }}     # what was tested
+            # There is just one.
+            # as above
             path: src
       - uses: yaml-update
         as: update
         config:
           updates:
           # The web server only.
+          # not the mirror
           - key: image.tag
             value: ${{ imageFrom("registry.example/acme/ferry").Tag }}
           path: src/values.yaml
@@ -96,5 +99,7 @@ spec:
             digest: ${{ imageFrom("registry.example/acme/ferry").Digest }}
       - uses: git-commit
         config:
+          # and no other step
           message: ${{ outputs["update"]?.commitMessage ?? ("Promote to " + ctx.stage) }}
+          # Says which tag.
           path: src

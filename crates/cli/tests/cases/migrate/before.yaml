@@ -21,7 +21,7 @@ metadata:
   labels:
     kargo.akuity.io/cred-type: git
 stringData:
-  password: hunter2
+  password: "not #hunter2"
   repoURL: https://git.example/acme/deploy.git
 ---
 apiVersion: "kargo.akuity.io/v1alpha1"   # quoted
@@ -71,13 +71,17 @@ spec:
           repoURL: ${{ vars.repo }}
           checkout:
           - fromFreight: true     # what was tested
+            # There is just one.
+            fromOrigin:
+              kind: Warehouse
+              name: ferry   # as above
             path: src
       - uses: helm-update-image
         as: update
         config:
           images:
           # The web server only.
-          - image: registry.example/acme/ferry
+          - image: registry.example/acme/ferry   # not the mirror
             key: image.tag
             value: Tag
           path: src/values.yaml
@@ -90,5 +94,6 @@ spec:
       - uses: git-commit
         config:
           messageFromSteps:
-          - update
+          # Says which tag.
+          - update   # and no other step
           path: src

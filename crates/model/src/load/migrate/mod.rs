@@ -15,7 +15,7 @@ use super::legacy::{self, Map, each};
 use super::{Diagnostic, Loaded, SourceFile, StepCatalog, manifests};
 use crate::API_VERSION;
 use crate::data::Data;
-use rewrite::{Fault, rewrite};
+use rewrite::{Comments, Fault, rewrite};
 
 const KARGO_PREFIX: &str = "kargo.akuity.io/";
 const PREFIX: &str = "towpath.dev/";
@@ -58,12 +58,16 @@ pub fn migrate(
     let before = load(files, Refusal::Invalid)?;
 
     // The group alone moves no line, so what it turns into errors is reported where it stands.
-    let regrouped = each_file(files, |file| rewrite_resources(file, regroup))?;
+    let regrouped = each_file(files, |file| {
+        rewrite_resources(file, Comments::Restore, regroup)
+    })?;
     load(&regrouped, Refusal::Forgiven)?;
 
     let (mut diagnostics, configured) = (before.diagnostics, project::configured(files));
     diagnostics.retain(|found| !found.is_reference);
-    let respelled = each_file(&regrouped, |file| rewrite_resources(file, respell))?;
+    let respelled = each_file(&regrouped, |file| {
+        rewrite_resources(file, Comments::Restore, respell)
+    })?;
     let migrated = each_file(&respelled, |file| {
         project::move_policies(file, &configured, &mut diagnostics)
     })?;
@@ -92,7 +96,7 @@ pub fn without_secrets(file: &SourceFile) -> Option<String> {
             });
         }
     };
-    rewrite_resources(file, hide).ok()
+    rewrite_resources(file, Comments::Drop, hide).ok()
 }
 
 fn each_file(
@@ -119,7 +123,11 @@ fn with_text(file: &SourceFile, text: String) -> SourceFile {
 }
 
 /// Has `change` say what each resource that the loader would take should hold instead.
-fn rewrite_resources(file: &SourceFile, change: impl Fn(Kind, &mut Data)) -> Result<String, Fault> {
+fn rewrite_resources(
+    file: &SourceFile,
+    comments: Comments,
+    change: impl Fn(Kind, &mut Data),
+) -> Result<String, Fault> {
     let source = SourceText::new(file);
     let resource = |node: &Node| {
         let mut data = Data::from(node);
@@ -139,7 +147,12 @@ fn rewrite_resources(file: &SourceFile, change: impl Fn(Kind, &mut Data)) -> Res
             list
         }
     });
-    rewrite(&file.text, &documents, &wanted.collect::<Vec<_>>())
+    rewrite(
+        &file.text,
+        &documents,
+        &wanted.collect::<Vec<_>>(),
+        comments,
+    )
 }
 
 /// None for a file that is not YAML, which the loader has skipped.

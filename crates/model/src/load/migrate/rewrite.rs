@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use towpath_edit::{Data as Read, Missing, Node, Path, yaml};
+use towpath_edit::{Change, Data as Read, Missing, Node, Path, yaml};
 
 use super::own_key;
 use crate::data::Data;
@@ -17,8 +17,21 @@ pub(super) struct Fault {
     pub(super) message: String,
 }
 
+/// What becomes of the comments in text that is replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Comments {
+    Restore,
+    /// Part of a secret can look like one.
+    Drop,
+}
+
 /// `documents` are those of `text`, and `wanted` has one entry for each.
-pub(super) fn rewrite(text: &str, documents: &[Node], wanted: &[Data]) -> Result<String, Fault> {
+pub(super) fn rewrite(
+    text: &str,
+    documents: &[Node],
+    wanted: &[Data],
+    comments: Comments,
+) -> Result<String, Fault> {
     let differs = |(index, node): &(usize, &Node)| wanted.get(*index) != Some(&Data::from(*node));
     let changing: Vec<_> = documents.iter().enumerate().filter(differs).collect();
     let Some(&(first, _)) = changing.first() else {
@@ -36,7 +49,7 @@ pub(super) fn rewrite(text: &str, documents: &[Node], wanted: &[Data]) -> Result
     let renamed = rename(text, &renames);
     let mut editor = yaml::Editor::from_string(renamed).map_err(|error| fault(first, &error))?;
     for (index, _) in changing {
-        edit(&mut editor, index, &wanted[index]).map_err(|error| fault(index, &error))?;
+        edit(&mut editor, index, &wanted[index], comments).map_err(|error| fault(index, &error))?;
     }
 
     let text = editor.into_text();
@@ -105,6 +118,7 @@ fn edit(
     editor: &mut yaml::Editor,
     document: usize,
     wanted: &Data,
+    comments: Comments,
 ) -> Result<(), towpath_edit::Error> {
     let held = |editor: &yaml::Editor, path: &Path| {
         let found = editor.get(document, path).ok()?;
@@ -114,14 +128,46 @@ fn edit(
     let root = held(editor, &Path::root()).unwrap_or_default();
     find_edits(&root, wanted, Path::root(), &mut edits);
     for (path, new) in edits {
-        match new {
+        let changes = match new {
             // An alias has followed its anchor, which came first.
             _ if held(editor, &path).as_ref() == new => continue,
             Some(new) => editor.set(document, &path, &new.to_edit(), Missing::Create)?,
             None => editor.delete(document, &path, Missing::Refuse)?,
         };
+        if comments == Comments::Restore
+            && let Some(text) = with_comments_restored(editor.text(), &changes)
+        {
+            *editor = yaml::Editor::from_string(text)?;
+        }
     }
     Ok(())
+}
+
+/// A comment goes with the field that it stands on. Here the field's meaning lives on nearby, so
+/// the comment comes back on a line of its own. None if no comment has gone.
+fn with_comments_restored(text: &str, changes: &[Change]) -> Option<String> {
+    let splices = || changes.iter().flat_map(|change| &change.splices);
+    let lost = (splices().flat_map(|splice| splice.removed.lines()))
+        .filter_map(|line| {
+            let starts_word = |at: &usize| *at == 0 || line[..*at].ends_with([' ', '\t']);
+            Some(
+                &line[line
+                    .match_indices('#')
+                    .map(|(at, _)| at)
+                    .find(starts_word)?..],
+            )
+        })
+        .filter(|comment| !splices().any(|splice| splice.inserted.contains(comment)));
+    let at = splices().map(|splice| splice.at).min()?;
+    let (above, below) = text.split_at(text.get(..at)?.rfind('\n')? + 1);
+    let indent = &below[..below.len() - below.trim_start_matches(' ').len()];
+    let end = if above.ends_with("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let lines: String = lost.flat_map(|comment| [indent, comment, end]).collect();
+    (!lines.is_empty()).then(|| [above, &lines, below].concat())
 }
 
 /// Each at the deepest path that differs. `None` deletes.
