@@ -58,6 +58,8 @@ pub(crate) enum Command {
         /// A new or empty folder for its files [default: towpath-demo]
         dir: Option<PathBuf>,
     },
+    /// Write a first Pipeline for the repository at hand
+    Init(Init),
     #[command(flatten)]
     Manifests(ManifestCommand),
     /// Rewrite Kargo's manifests as Towpath's, in place and with comments intact
@@ -158,6 +160,22 @@ pub(crate) enum StepsCommand {
     /// Print the reference page
     #[command(hide = true)]
     Reference,
+}
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Only this image, repeatable; also names the image where the files give just a tag
+    #[arg(long = "image", value_name = "REPOSITORY", value_parser = NonEmpty::new())]
+    pub(crate) images: Vec<String>,
+    /// The environments to use, in order [default: all, from dev to prod]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub(crate) stages: Vec<String>,
+    /// Overwrite towpath.yaml
+    #[arg(long)]
+    pub(crate) force: bool,
+    /// On a terminal, ask no questions
+    #[arg(short, long)]
+    pub(crate) yes: bool,
 }
 
 #[derive(Args)]

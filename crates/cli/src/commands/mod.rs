@@ -7,6 +7,7 @@ mod edit;
 mod explain;
 mod get;
 mod history;
+mod init;
 mod manifests;
 mod migrate;
 mod plan;
@@ -48,6 +49,7 @@ pub(crate) fn run(Cli { command, global }: Cli) -> Exit {
 fn dispatch(command: Command, session: &Session) -> Ended {
     match command {
         Command::Demo { dir } => demo::run(session, dir),
+        Command::Init(arguments) => init::run(session, &arguments),
         Command::Manifests(command) => manifests::run(session, command),
         Command::Migrate(preview) => migrate::run(session, &preview),
         Command::Test(arguments) => test::run(session, &arguments),

@@ -92,15 +92,19 @@ impl Ui {
     }
 
     pub(crate) fn confirm(&self, question: &str) -> bool {
+        let answer = self.ask(question, "y/N").to_lowercase();
+        matches!(answer.as_str(), "y" | "yes")
+    }
+
+    /// The answer is empty if there is none.
+    pub(crate) fn ask(&self, question: &str, suggestion: &str) -> String {
+        let prompt = Line::styled(BOLD, question).plain(format!(" [{suggestion}]"));
         self.note_raw(&format!(
-            "{} [y/N] ",
-            Line::styled(BOLD, question)
-                .render(self.colours_notes)
-                .trim_end()
+            "{} ",
+            prompt.render(self.colours_notes).trim_end()
         ));
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer).is_ok()
-            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+        let answer = io::stdin().lines().next().and_then(Result::ok);
+        answer.unwrap_or_default().trim().to_owned()
     }
 
     /// Whether a result could not be written, other than to a reader that had stopped reading.

@@ -1,10 +1,10 @@
 use std::fs;
-use std::io::{Read, Write};
-use std::process::{Child, Stdio};
+use std::io::Read;
 
 use towpath_testkit::repo::hermetic_git;
 use towpath_testkit::tools;
 
+use super::terminal::{answer, terminal};
 use crate::support::*;
 
 #[test]
@@ -79,25 +79,6 @@ fn every_command_that_prints_data_prints_json_and_yaml() {
     for command in listings {
         assert_eq!(user.json(command), read_yaml(command), "{command}");
     }
-}
-
-/// Starts the command on a pseudo-terminal.
-fn terminal(user: &User, arguments: &str) -> Child {
-    let mut script = user.program("script");
-    script.env("TERM", "xterm").args([
-        "--quiet",
-        "--return",
-        "--command",
-        &format!("'{BINARY}' {arguments}"),
-        "/dev/null",
-    ]);
-    script.stdin(Stdio::piped()).spawn().unwrap()
-}
-
-fn answer(mut child: Child, keys: &str) -> Ran {
-    let mut keyboard = child.stdin.take().unwrap();
-    keyboard.write_all(keys.as_bytes()).unwrap();
-    finish(child)
 }
 
 #[test]

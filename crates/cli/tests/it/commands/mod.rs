@@ -3,6 +3,8 @@
 mod basics;
 mod diff;
 mod explain;
+mod init;
 mod migrate;
+mod terminal;
 mod test;
 mod tools;
