@@ -8,7 +8,7 @@ use towpath_model::data::Data;
 use towpath_model::decide::{self, CredentialKind};
 use towpath_model::{Project, Source, Stage, Step, Var, url};
 use towpath_net::redact;
-use towpath_steps::{Catalog, Remotes};
+use towpath_steps::{Catalog, Remotes, signs};
 
 use crate::Runtime;
 use crate::access::text;
@@ -58,11 +58,13 @@ impl Runtime {
         let mut checks = vec![Check::new("git", towpath_git::version().map_err(text))];
         let mut used = BTreeSet::new();
         let mut remote_checks = Vec::new();
+        let mut signing = BTreeSet::new();
         for project in self.projects() {
             let mut repositories = BTreeSet::new();
             for stage in project.stages.values() {
                 match decide::recipe(stage, project, &self.manifests) {
                     Ok(recipe) => {
+                        signing.insert(signs(&recipe.steps, &self.access(project)));
                         let steps = Step::flatten(&recipe.steps);
                         used.extend(steps.iter().map(|step| step.uses.clone()));
                         let clones = steps.iter().filter(|step| step.uses == "git-clone");
@@ -96,6 +98,7 @@ impl Runtime {
             }));
         }
         checks.extend(program_checks(&used));
+        checks.extend(signing.into_iter().filter_map(signing_check));
         checks.extend(remote_checks);
         checks
     }
@@ -198,6 +201,18 @@ impl Runtime {
                 .map(|()| format!("readable {using}"))
                 .map_err(|error| format!("{using}: {error}")),
         )
+    }
+}
+
+fn signing_check(signs: Result<bool, String>) -> Option<Check> {
+    let gpg = towpath_process::find("gpg").map(|path| path.display().to_string());
+    match signs {
+        Ok(false) => None,
+        Ok(true) => Some(Check::new(
+            "gpg",
+            gpg.ok_or("not on PATH, and signing needs it".into()),
+        )),
+        Err(lack) => Some(Check::new("signing key", Err(lack))),
     }
 }
 

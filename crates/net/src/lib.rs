@@ -13,7 +13,9 @@ pub use auth::Auth;
 pub use env::Env;
 pub use error::Error;
 pub use github_app::GitHubApp;
-pub use http::{Cause, Error as HttpError, Http, Method, Reply, Request, display_url, is_loopback};
+pub use http::{
+    Cause, Error as HttpError, Http, Method, Reply, Request, display_url, is_loopback, one_line,
+};
 pub use logins::{Login, Logins};
 pub use secret::{Secret, redact};
 pub use url::Url;

@@ -5,7 +5,8 @@ use std::time::Instant;
 use jiff::Timestamp;
 use towpath_model::{Freight, Resources};
 
-use crate::job::{Job, Person, trailer};
+use crate::job::{Identity, Job, trailer};
+use crate::outcome::Halt;
 use crate::workspace::Workspace;
 
 pub(crate) struct Context<'a> {
@@ -50,8 +51,12 @@ impl<'a> Context<'a> {
         self.job.resources
     }
 
-    pub(crate) fn committer(&self) -> &'a Person {
-        self.job.committer
+    /// For steps that name no author.
+    pub(crate) fn committer(&self) -> Result<Identity, Halt> {
+        Ok(Identity {
+            person: self.job.committer.clone(),
+            signing_key: self.job.remotes.signing_key().map_err(Halt::outside)?,
+        })
     }
 
     pub(crate) fn now(&self) -> Timestamp {

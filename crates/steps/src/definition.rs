@@ -32,6 +32,8 @@ pub struct Definition {
     pub outputs: &'static [(&'static str, &'static str)],
     /// Inside a task, its outputs also become the task's.
     pub(crate) speaks_for_task: bool,
+    /// No later step can tell that it has run but by its outputs, so a plan can go on without it.
+    pub(crate) gives_only_outputs: bool,
     /// The keys of maps in its config are templates too.
     pub(crate) evaluates_keys: bool,
     pub(crate) run: Box<Run>,
@@ -82,6 +84,7 @@ impl Definition {
             program: None,
             outputs: &[],
             speaks_for_task: false,
+            gives_only_outputs: false,
             evaluates_keys: false,
             run: Box::new(move |config, cx, writer| run(decode(config)?, cx, writer)),
             make_schema: || {
@@ -110,6 +113,13 @@ impl Definition {
     pub(crate) fn speaking_for_task(self) -> Self {
         Self {
             speaks_for_task: true,
+            ..self.giving_only_outputs()
+        }
+    }
+
+    pub(crate) fn giving_only_outputs(self) -> Self {
+        Self {
+            gives_only_outputs: true,
             ..self
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value as Json;
 use towpath_git::Mirror;
 use towpath_model::{
     Clock, Freight, Meta, Metadata, PromotionSpec, PromotionStatus, Resources, Secret, StateChange,
@@ -42,6 +43,13 @@ pub struct Job<'a> {
 pub struct Person {
     pub name: String,
     pub email: String,
+}
+
+/// Who makes a commit or a tag.
+#[derive(Clone)]
+pub(crate) struct Identity {
+    pub(crate) person: Person,
+    pub(crate) signing_key: Option<towpath_net::Secret>,
 }
 
 /// What happens to an outside write.
@@ -120,4 +128,17 @@ pub(crate) fn reveal(secret: &Secret) -> &BTreeMap<String, String> {
         }
     }
     &secret.data
+}
+
+pub(crate) fn holds_secret(value: &Json) -> bool {
+    let is_secret = |text: &str| towpath_net::redact(text) != text;
+    match value {
+        Json::String(text) => is_secret(text),
+        Json::Number(number) => is_secret(&number.to_string()),
+        Json::Array(items) => items.iter().any(holds_secret),
+        Json::Object(map) => map
+            .iter()
+            .any(|(key, item)| is_secret(key) || holds_secret(item)),
+        Json::Null | Json::Bool(_) => false,
+    }
 }

@@ -1,7 +1,7 @@
 //! The step runner, the workspace and the built-in steps.
 //!
-//! One runner serves promotions and plans. They differ only in [`Writes`], which is consulted at
-//! the one place where a step writes outside.
+//! One runner serves promotions and plans. They differ only in [`Writes`], which is consulted
+//! where a step writes outside.
 
 mod builtin;
 mod context;
@@ -12,9 +12,10 @@ mod outcome;
 mod outside;
 mod reference;
 mod runner;
+mod timeline;
 mod workspace;
 
-pub use builtin::Catalog;
+pub use builtin::{Catalog, signs};
 pub use definition::{Definition, Effects};
 pub use job::{Event, Job, Person, Remotes, State, Writes, trailer};
 pub use outside::{FileDiff, FileStatus, PlannedPush};

@@ -45,6 +45,6 @@ impl StepCatalog for Catalog {
     }
 
     fn ctx(&self) -> Value {
-        vocabulary::ctx(&Meta::default(), &PromotionSpec::default(), None, "")
+        vocabulary::ctx(&Meta::default(), &PromotionSpec::default(), None, "", "")
     }
 }

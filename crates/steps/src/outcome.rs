@@ -1,6 +1,7 @@
 //! How a step ends.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use towpath_expr::Value;
 use towpath_git::ObjectId;
@@ -9,7 +10,7 @@ use crate::workspace;
 
 pub(crate) type Outcome = Result<Done, Halt>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Done {
     pub(crate) outputs: Vec<(String, Value)>,
     pub(crate) message: String,
@@ -36,12 +37,22 @@ impl Done {
         self.outputs.push((name.to_owned(), value));
         self
     }
+
+    /// The text of the output `name`.
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        let (_, value) = self.outputs.iter().find(|(other, _)| other == name)?;
+        Some(value.to_text())
+    }
 }
 
 #[derive(Debug)]
 pub(crate) enum Halt {
     /// The run stops unfinished, and a later one takes it up.
     Waiting(String),
+    /// What the step waits for has yet to happen. It is run again after `pause`.
+    NotYet { message: String, pause: Duration },
+    /// Only in a plan: it needs something that only the promotion will know.
+    Unknown,
     /// Trying again cannot help.
     Failed(String),
     /// Tried again as far as the step's `retry` allows.
@@ -82,6 +93,10 @@ impl Halt {
         match self {
             Self::Failed(message) => Self::Failed(format!("{part}: {message}")),
             Self::Errored(cause, message) => Self::Errored(cause, format!("{part}: {message}")),
+            Self::NotYet { message, pause } => Self::NotYet {
+                message: format!("{part}: {message}"),
+                pause,
+            },
             other => other,
         }
     }
@@ -106,8 +121,20 @@ impl From<towpath_git::Error> for Halt {
     fn from(error: towpath_git::Error) -> Self {
         use towpath_git::Error;
         match error {
-            Error::Url { .. } | Error::Invalid { .. } => Self::failed(error),
+            Error::Url { .. } | Error::Invalid { .. } | Error::Gitmodules { .. } => {
+                Self::failed(error)
+            }
             Error::Uncertain { .. } => Self::Waiting(error.to_string()),
+            error => Self::outside(error),
+        }
+    }
+}
+
+impl From<towpath_registry::Error> for Halt {
+    fn from(error: towpath_registry::Error) -> Self {
+        use towpath_registry::Error;
+        match error {
+            Error::Invalid { .. } | Error::Unsuitable { .. } => Self::failed(error),
             error => Self::outside(error),
         }
     }

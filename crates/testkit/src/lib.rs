@@ -13,12 +13,14 @@ pub mod tools;
 
 mod client;
 mod gitea;
+mod gpg;
 mod image;
 mod registry;
 mod server;
 mod tls;
 
 pub use gitea::Gitea;
+pub use gpg::SigningKey;
 pub use image::Image;
 pub use registry::{Registry, Transport};
 pub use server::ClosedPort;

@@ -139,18 +139,61 @@ impl Registry {
         }
     }
 
+    /// The digest and content of a manifest, if there is one.
+    pub fn manifest_of(&self, repository: &str, reference: &str) -> Option<(String, Value)> {
+        let get = self.request(Method::GET, &manifest_path(repository, reference));
+        let accept = crate::image::MANIFEST_TYPES.join(",");
+        let reply = get.header("accept", accept).send().unwrap();
+        let bytes = reply.error_for_status().ok()?.bytes().unwrap();
+        Some((digest(&bytes), serde_json::from_slice(&bytes).unwrap()))
+    }
+
+    /// Has `crane` read all of an image and check it against its digests.
+    pub fn assert_whole(&self, repository: &str, tag: &str) {
+        let (home, host) = (TempDir::new().unwrap(), self.host());
+        let crane = |args: &[&str]| {
+            tools::run(
+                tools::command("crane")
+                    .env("DOCKER_CONFIG", home.path())
+                    .args(args),
+            )
+        };
+        if let Some((user, password)) = self.login {
+            crane(&["auth", "login", &host, "-u", user, "-p", password]);
+        }
+        let (image, to) = (
+            format!("{host}/{repository}:{tag}"),
+            home.path().join("copy"),
+        );
+        crane(&[
+            "pull",
+            "--insecure",
+            "--format=oci",
+            &image,
+            to.to_str().unwrap(),
+        ]);
+    }
+
     /// Deletes a tag or a digest. `docker-registry` takes only digests.
     pub fn delete(&self, repository: &str, reference: &str) {
         client::succeed(self.request(Method::DELETE, &manifest_path(repository, reference)));
     }
 
-    /// Answers a read as this registry does, for a [`StandIn`](crate::StandIn) in front of it.
+    /// Answers as this registry does, for a [`StandIn`](crate::StandIn) in front of it.
     pub fn relay(&self, request: &stand_in::Request) -> stand_in::Response {
-        let accept = request.header("accept").unwrap_or("*/*");
-        let get = self.request(Method::GET, &request.target);
-        let reply = get.header("accept", accept).send().unwrap();
+        // The stand-in leaves out the body of a HEAD, but takes its length from it.
+        let method = request.method.replace("HEAD", "GET").parse().unwrap();
+        let mut relayed = self
+            .request(method, &request.target)
+            .body(request.body.clone());
+        for name in ["accept", "content-type"] {
+            if let Some(value) = request.header(name) {
+                relayed = relayed.header(name, value);
+            }
+        }
+        let reply = relayed.send().unwrap();
         let mut response = stand_in::Response::new(reply.status().as_u16());
-        for name in ["content-type", "docker-content-digest", "link"] {
+        for name in ["content-type", "docker-content-digest", "link", "location"] {
             if let Some(value) = reply.headers().get(name) {
                 response = response.header(name, value.to_str().unwrap());
             }

@@ -1,5 +1,5 @@
 use towpath_engine::HistoryEntry;
-use towpath_model::{Phase, Trigger};
+use towpath_model::{Phase, Trigger, WriteState};
 
 use super::Ended;
 use crate::exit::Exit;
@@ -64,11 +64,20 @@ fn details(entry: &HistoryEntry) -> Vec<String> {
     details
 }
 
-/// Such as `4f2a9c1 on main`.
+/// Such as `4f2a9c1 on main` and `pushed the tag v1`.
 pub(super) fn pushes(entry: &HistoryEntry) -> Vec<String> {
     let landed = entry
         .pushes
         .iter()
         .filter_map(|push| Some(format!("{:.7} on {}", push.landed.as_ref()?, push.branch)));
-    landed.collect()
+    let others = entry.steps.iter().filter(|step| {
+        let is_done = step
+            .write
+            .as_ref()
+            .is_some_and(|write| write.state == WriteState::Done);
+        is_done && step.uses.ends_with("-push")
+    });
+    landed
+        .chain(others.map(|step| step.message.clone()))
+        .collect()
 }

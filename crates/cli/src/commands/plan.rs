@@ -62,6 +62,22 @@ pub(super) fn print(ui: &Ui, plan: &Plan) {
         push.files.iter().for_each(|file| ui.diff(&file.diff));
     }
 
+    let writes: Vec<_> = plan
+        .steps
+        .iter()
+        .filter_map(|step| step.write.as_ref())
+        .collect();
+    if !writes.is_empty() {
+        ui.print(if plan.pushes.is_empty() {
+            "\nIt would:"
+        } else {
+            "\nIt would also:"
+        });
+        for write in &writes {
+            ui.print(format!("  {}", write.description));
+        }
+    }
+
     let deferred = plan
         .steps
         .iter()
@@ -75,7 +91,7 @@ pub(super) fn print(ui: &Ui, plan: &Plan) {
             NOTICE,
             format!("\nNothing would be pushed: {warning}."),
         ));
-    } else if plan.pushes.is_empty() && plan.error.is_none() {
+    } else if plan.pushes.is_empty() && writes.is_empty() && plan.error.is_none() {
         ui.print("\nNo changes: there is nothing to push.");
     }
     if let Some(name) = &plan.unfinished_promotion {

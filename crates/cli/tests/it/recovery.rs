@@ -20,7 +20,7 @@ fn counting() -> Repo {
 }
 
 /// Has a rival's commit land on main during the push that is `nth` from now.
-fn lose_push(repo: &Repo, nth: usize, file: &str, content: &str) {
+pub(crate) fn lose_push(repo: &Repo, nth: usize, file: &str, content: &str) {
     let script = format!(
         "echo >> pushes; [ $(wc -l < pushes) = {nth} ] || exit 0
          unset $(git rev-parse --local-env-vars) GIT_QUARANTINE_PATH

@@ -160,9 +160,9 @@ impl Claimed<'_> {
         self.take_up(promotion, Right::Write(&*self.claim))
     }
 
-    /// Ends a promotion that is no longer wanted: aborted, unless a push of it has landed.
+    /// Ends a promotion that is no longer wanted: aborted, unless a push of it has reached a branch.
     pub(crate) fn replace(&self, promotion: Promotion) -> Result<Promotion, Error> {
-        if promotion.status.may_have_written() {
+        if promotion.status.may_have_pushed() {
             return self.take_up(promotion, Right::Finish(&*self.claim));
         }
         self.abort(promotion, REPLACED)
@@ -238,10 +238,11 @@ impl Claimed<'_> {
     }
 }
 
-/// With the passwords in any URL masked.
+/// With private keys, and the passwords in any URL, masked.
 fn fit_for_storage(spec: &PromotionSpec) -> PromotionSpec {
     fn mask(data: &mut Data) {
         match data {
+            Data::String(text) if text.contains("PRIVATE KEY BLOCK-----") => "***".clone_into(text),
             Data::String(text) => *text = mask_url_passwords(text),
             Data::List(items) => items.iter_mut().for_each(mask),
             Data::Map(map) => map.values_mut().for_each(mask),

@@ -37,12 +37,6 @@ const INERT: &[(Kind, &str, &str, &str)] = &[
     (Kind::ClusterConfig, "spec", "freightLinks", NO_PAGE),
     (Kind::ClusterConfig, "spec", "stageLinks", NO_PAGE),
     (
-        Kind::ClusterConfig,
-        "spec.gitClient",
-        "signingKeySecret",
-        "commits are not signed",
-    ),
-    (
         Kind::Freight,
         "",
         "artifacts",

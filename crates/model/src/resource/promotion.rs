@@ -154,6 +154,10 @@ impl StepRecord {
         self.may_have_pushed() || self.write.is_some()
     }
 
+    pub fn changes(&self) -> &[StateChange] {
+        self.write.as_ref().map_or(&[], |write| &write.changes)
+    }
+
     /// To a branch.
     pub fn may_have_pushed(&self) -> bool {
         self.push
@@ -199,6 +203,15 @@ pub struct WriteRecord {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub changes: Vec<StateChange>,
+}
+
+impl WriteRecord {
+    pub fn new(description: &str) -> Self {
+        Self {
+            description: description.to_owned(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

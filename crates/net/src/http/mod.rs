@@ -24,7 +24,7 @@ use url::Url;
 
 pub use self::error::{Cause, Error, display_url};
 pub use self::proxy::is_loopback;
-pub use self::reply::Reply;
+pub use self::reply::{Reply, one_line};
 pub use self::request::Request;
 use self::transmit::transmit;
 use crate::Env;

@@ -54,11 +54,7 @@ impl Reply {
             Ok(status) if status.canonical_reason().is_some() => status.to_string(),
             _ => self.status.to_string(),
         };
-        // Redacted before it is cut: half a secret would no longer be recognised.
-        let message = redact(&self.message().unwrap_or_default());
-        let words: Vec<_> = message.split_whitespace().collect();
-        let line = words.join(" ").replace(char::is_control, "");
-        match &line[..line.floor_char_boundary(LONGEST_COMPLAINT)] {
+        match one_line(&self.message().unwrap_or_default()).as_str() {
             "" => status,
             line => format!("{status}: {line}"),
         }
@@ -80,4 +76,14 @@ impl Reply {
         let mut messages = places.iter().filter_map(|at| json.pointer(at)?.as_str());
         messages.find(|text| !text.is_empty()).map(Into::into)
     }
+}
+
+/// A server's words, made short and safe to show.
+pub fn one_line(text: &str) -> String {
+    // Redacted before it is cut: half a secret would no longer be recognised.
+    let text = redact(text);
+    let words: Vec<_> = text.split_whitespace().collect();
+    let mut line = words.join(" ").replace(char::is_control, "");
+    line.truncate(line.floor_char_boundary(LONGEST_COMPLAINT));
+    line
 }

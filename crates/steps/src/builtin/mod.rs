@@ -5,14 +5,19 @@ mod chart_dependencies;
 mod compose_output;
 mod copy;
 mod delete;
+mod download;
 mod fail;
 mod file_write;
 mod git;
 mod helm_update_chart;
+mod http;
 mod kustomize_set_image;
+mod oci;
 mod parse;
 mod patch;
 mod render;
+mod set_freight_alias;
+mod set_metadata;
 mod substitute;
 mod update;
 mod yaml_merge;
@@ -21,6 +26,7 @@ use std::sync::LazyLock;
 
 use towpath_edit::Format;
 
+pub use self::git::signs;
 use crate::definition::Definition as Step;
 
 const COMMIT_MESSAGE: &[(&str, &str)] =
@@ -33,6 +39,9 @@ static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
             .giving(git::clone::OUTPUTS),
         Step::workspace("git-clear", git::clear::run),
         Step::workspace("git-commit", git::commit::run).giving(git::commit::OUTPUTS),
+        Step::reads("git-tag", git::tag::run)
+            .needing("git")
+            .giving(git::tag::OUTPUTS),
         Step::writes("git-push", git::push::run)
             .needing("git")
             .giving(git::push::OUTPUTS),
@@ -78,6 +87,14 @@ static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
         Step::reads("kustomize-build", render::kustomize::run).needing("kustomize"),
         Step::reads("helm-update-chart", helm_update_chart::run).giving(COMMIT_MESSAGE),
         Step::reads("helm-template", render::helm::run).needing("helm"),
+        Step::writes("http", http::request::run).giving_only_outputs(),
+        Step::reads("http-download", http::download::run),
+        Step::reads("oci-download", oci::download::run).giving(oci::download::OUTPUTS),
+        Step::writes("oci-push", oci::push::run)
+            .giving(oci::push::OUTPUTS)
+            .giving_only_outputs(),
+        Step::writes("set-metadata", set_metadata::run),
+        Step::writes("set-freight-alias", set_freight_alias::run),
         Step::workspace("compose-output", compose_output::run).speaking_for_task(),
         Step::workspace("fail", fail::run),
     ]

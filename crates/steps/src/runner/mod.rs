@@ -1,10 +1,11 @@
 //! Runs a promotion's steps, or plans them.
 //!
 //! The workspace is never saved. To go on after a crash or a lost push race, the runner starts
-//! over from the first step: the records pin each checkout to a commit and say which pushes have
-//! landed, so the steps rebuild the same files and nothing is written twice.
+//! over from the first step: the records pin each checkout to a commit and say which writes have
+//! been made, so the steps rebuild the same files and nothing is written twice.
 
 mod agenda;
+mod attempts;
 mod outputs;
 mod pass;
 mod past;
@@ -15,7 +16,7 @@ pub(crate) mod vocabulary;
 use towpath_model::{CheckoutRecord, PromotionStatus, Step, StepRecord};
 
 use crate::job::{Event, Job};
-use crate::outside::{PlannedPush, Tips};
+use crate::outside::{Memory, PlannedPush};
 use crate::workspace::Workspace;
 use pass::{Ending, Pass};
 
@@ -41,14 +42,14 @@ pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) 
         progress.steps = (Step::flatten(&job.spec.steps).into_iter().map(pending)).collect();
     }
 
-    let (mut tips, mut planned) = (Tips::default(), Vec::new());
+    let (mut memory, mut planned) = (Memory::default(), Vec::new());
     let mut replays_left = MOST_REPLAYS;
     loop {
         let mut pass = Pass::new(
             job,
             workspace.clone(),
             &mut progress,
-            &mut tips,
+            &mut memory,
             &mut planned,
         );
         match pass.run() {

@@ -1,11 +1,8 @@
 //! One pass over the steps, from the first to wherever it ends.
 
-use std::time::{Duration, Instant};
-
 use towpath_expr::Value;
 use towpath_git::ObjectId;
-use towpath_model::data::Data;
-use towpath_model::{Phase, PromotionStatus, StepRecord, StepStatus};
+use towpath_model::{Phase, PromotionStatus, StepRecord, StepStatus, WriteState};
 use towpath_net::redact;
 
 use super::agenda::{Agenda, Turn, Verdict};
@@ -13,14 +10,11 @@ use super::past::Past;
 use super::preflight;
 use super::scope::Scope;
 use crate::builtin::Catalog;
-use crate::context::Context;
-use crate::definition::{Definition, Effects};
 use crate::job::{Event, Job, Writes};
-use crate::outcome::{Cause, Done, Halt, Outcome};
-use crate::outside::{PlannedPush, Reader, Tips, Writer};
+use crate::outcome::{Cause, Done, Halt};
+use crate::outside::{Memory, PlannedPush};
+use crate::timeline::Timeline;
 use crate::workspace::{Origin, Workspace};
-
-const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
 pub(super) enum Ending {
     Completed,
@@ -34,13 +28,13 @@ pub(super) enum Ending {
 }
 
 pub(super) struct Pass<'a> {
-    job: &'a Job<'a>,
-    workspace: Workspace,
-    progress: &'a mut PromotionStatus,
-    tips: &'a mut Tips,
-    planned: &'a mut Vec<PlannedPush>,
-    agenda: Agenda<'a>,
-    past: Past,
+    pub(super) job: &'a Job<'a>,
+    pub(super) workspace: Workspace,
+    pub(super) progress: &'a mut PromotionStatus,
+    pub(super) memory: &'a mut Memory,
+    pub(super) planned: &'a mut Vec<PlannedPush>,
+    pub(super) agenda: Agenda<'a>,
+    pub(super) past: Past,
     /// A plan had to leave out a step that may change files, so the files are no longer known.
     has_lost_track: bool,
     /// What decides the promotion's fate: its phase, its message, and where the cause lay.
@@ -52,14 +46,14 @@ impl<'a> Pass<'a> {
         job: &'a Job<'a>,
         workspace: Workspace,
         progress: &'a mut PromotionStatus,
-        tips: &'a mut Tips,
+        memory: &'a mut Memory,
         planned: &'a mut Vec<PlannedPush>,
     ) -> Self {
         Self {
             job,
             workspace,
             progress,
-            tips,
+            memory,
             planned,
             agenda: Agenda::new(job),
             past: Past::default(),
@@ -70,12 +64,16 @@ impl<'a> Pass<'a> {
 
     pub(super) fn run(&mut self) -> Ending {
         let mut position = 0;
+        self.past.timeline = Timeline::at(&self.progress.steps, position);
         while let Some(turn) = self.agenda.next(&mut self.past, &self.progress.steps) {
             self.place_record(position, &turn);
             if let Err(ending) = self.step(position, &turn) {
                 return ending;
             }
             position += 1;
+            if !self.progress.steps[position - 1].changes().is_empty() {
+                self.past.timeline = Timeline::at(&self.progress.steps, position);
+            }
         }
         // An earlier pass may have had other items to go through.
         let left_over = self.progress.steps.split_off(position).into_iter();
@@ -124,9 +122,10 @@ impl<'a> Pass<'a> {
 
     /// Why a promotion that pushed nothing may still not have been meant to change nothing.
     fn loose_ends(&self) -> Option<String> {
+        let pushes = |step: &StepRecord| step.uses == "git-push" && step.may_have_written();
         if self.job.metadata.name.is_empty()
             || self.has_lost_track
-            || self.progress.may_have_written()
+            || self.progress.steps.iter().any(pushes)
         {
             return None;
         }
@@ -152,16 +151,20 @@ impl<'a> Pass<'a> {
         let later_wrote = self.progress.steps[position + 1..]
             .iter()
             .any(StepRecord::may_have_written);
-        let result = match earlier {
-            // What was pushed was made without this step, so the rebuild goes without it too.
-            _ if earlier.is_failure() && later_wrote => {
-                self.look_back(position, turn, Cause::Inside);
-                return Ok(());
-            }
-            _ => self.evaluate_and_run(position, turn),
-        };
+        // What was written was made without this step, so the rebuild goes without it too. Nor is a
+        // write of its own tried again.
+        if earlier.is_failure() && (later_wrote || self.progress.steps[position].write.is_some()) {
+            self.look_back(position, turn, Cause::Inside);
+            return Ok(());
+        }
+        let result = self.evaluate_and_run(position, turn);
 
-        let is_unsettled = self.progress.steps[position].may_have_written();
+        let rest = &self.progress.steps[position..];
+        let is_unsettled = must_be_seen_through(&rest[0]);
+        // Failing now could put on record as failed a promotion whose commit has landed. And a
+        // rebuild that a server holds up is no reason to leave half of the writes made.
+        let must_wait = rest.iter().any(must_be_seen_through)
+            || (later_wrote && matches!(result, Err(Halt::Errored(Cause::Outside, _))));
         let (status, message, cause) = match result {
             Ok((status, message)) => (status, message, Cause::Inside),
             Err(Halt::Replay {
@@ -179,15 +182,18 @@ impl<'a> Pass<'a> {
                 self.conclude(position, StepStatus::Failed, "refused");
                 return Err(Ending::Refused(message));
             }
-            // Failing now could put on record as failed a promotion whose commit has landed.
             Err(Halt::Failed(message) | Halt::Errored(_, message) | Halt::Refused(message))
-                if is_unsettled || later_wrote =>
+                if must_wait =>
             {
                 self.progress.steps[position].status = earlier;
                 return Err(Ending::Waiting(blame(turn, &message)));
             }
-            Err(Halt::Waiting(message) | Halt::Refused(message)) => {
+            Err(Halt::Waiting(message) | Halt::NotYet { message, .. } | Halt::Refused(message)) => {
                 return Err(Ending::Waiting(blame(turn, &message)));
+            }
+            Err(Halt::Unknown) => {
+                let (status, message) = self.defer(turn);
+                (status, message, Cause::Inside)
             }
             Err(Halt::Failed(message)) => (StepStatus::Failed, message, Cause::Inside),
             Err(Halt::Errored(cause, message)) => (StepStatus::Errored, message, cause),
@@ -234,13 +240,11 @@ impl<'a> Pass<'a> {
             _ if has_begun => {}
             Verdict::Run if !self.has_lost_track => {}
             Verdict::Skip(reason) => return Ok((StepStatus::Skipped, reason.to_owned())),
-            Verdict::Run | Verdict::Unknown => return Ok(self.defer(turn)),
+            Verdict::Run | Verdict::Unknown => return Err(Halt::Unknown),
         }
         let definition = preflight::runnable(step).map_err(Halt::outside)?;
         let config = Scope::new(self.job, turn, &self.past).config(definition.evaluates_keys);
-        let Some(config) = config.map_err(Halt::inside)? else {
-            return Ok(self.defer(turn));
-        };
+        let config = config.map_err(Halt::inside)?.ok_or(Halt::Unknown)?;
 
         (self.job.observe)(Event::Started(step));
         let Done {
@@ -270,7 +274,7 @@ impl<'a> Pass<'a> {
     fn defer(&mut self, turn: &Turn<'_>) -> (StepStatus, String) {
         let definition = Catalog.get(&turn.step.uses);
         let speaks_for_task = definition.is_some_and(|definition| definition.speaks_for_task);
-        self.has_lost_track |= !speaks_for_task;
+        self.has_lost_track |= !definition.is_some_and(|definition| definition.gives_only_outputs);
         self.past
             .outputs
             .add(&turn.alias, Value::Unknown, speaks_for_task);
@@ -279,92 +283,11 @@ impl<'a> Pass<'a> {
             "depends on what only the promotion will know".to_owned(),
         )
     }
+}
 
-    fn run_with_retries(
-        &mut self,
-        position: usize,
-        turn: &Turn<'_>,
-        definition: &Definition,
-        config: &Data,
-    ) -> Outcome {
-        let (clock, step) = (self.job.clock, turn.step);
-        let started = clock.now();
-        let record = &mut self.progress.steps[position];
-        (record.status, record.error_count) = (StepStatus::Running, 0);
-        record.started_at.get_or_insert(started);
-        let timeout = step
-            .retry
-            .timeout
-            .as_ref()
-            .filter(|timeout| !timeout.is_zero());
-        let time_left = || {
-            timeout.map(|limit| {
-                limit.saturating_sub(clock.now().duration_since(started).unsigned_abs())
-            })
-        };
-
-        loop {
-            let deadline = time_left().and_then(|left| Instant::now().checked_add(left));
-            let (cause, message) = match self.attempt(position, turn, definition, config, deadline)
-            {
-                Err(Halt::Errored(cause, message)) => (cause, message),
-                outcome => return outcome,
-            };
-            let record = &mut self.progress.steps[position];
-            record.error_count += 1;
-            let (errors, may_retry) = (
-                record.error_count,
-                record.error_count < step.retry.error_threshold,
-            );
-            if may_retry {
-                record.message = redact(&message);
-                (self.job.observe)(Event::Retrying(record));
-                let backoff = Duration::from_secs(1 << (errors - 1).min(5)).min(LONGEST_BACKOFF);
-                clock.sleep(time_left().map_or(backoff, |left| left.min(backoff)));
-            }
-            let message = match timeout {
-                Some(timeout) if time_left() == Some(Duration::ZERO) => {
-                    format!("timed out after {timeout}: {message}")
-                }
-                _ if may_retry => continue,
-                _ if errors > 1 => format!("gave up after {errors} attempts: {message}"),
-                _ => message,
-            };
-            return Err(Halt::Errored(cause, message));
-        }
-    }
-
-    /// Runs the step once, on a copy of the workspace that is kept only if the step succeeds.
-    fn attempt(
-        &mut self,
-        position: usize,
-        turn: &Turn<'_>,
-        definition: &Definition,
-        config: &Data,
-        deadline: Option<Instant>,
-    ) -> Outcome {
-        let obstacle = (definition.effects == Effects::WritesOutside)
-            .then(|| {
-                let (agenda, past) = (self.agenda.clone(), self.past.clone());
-                preflight::obstacle(self.job, turn, agenda, past, &self.progress.steps)
-            })
-            .flatten();
-        let mut workspace = self.workspace.clone();
-        let reader = Reader::new(self.job, self.progress, position, self.tips, deadline);
-        let mut writer = Writer::new(reader, obstacle, self.planned);
-        let done = (definition.run)(
-            config,
-            &mut Context::new(&mut workspace, self.job, deadline),
-            &mut writer,
-        )?;
-        if let Some((rebuilt, landed)) = writer.renamed_commit {
-            self.past
-                .outputs
-                .rename_commit(&rebuilt.to_string(), &landed.to_string());
-        }
-        self.workspace = workspace;
-        Ok(done)
-    }
+fn must_be_seen_through(record: &StepRecord) -> bool {
+    let state = record.write.as_ref().map(|write| write.state);
+    record.may_have_pushed() || state == Some(WriteState::Begun)
 }
 
 fn blame(turn: &Turn<'_>, message: &str) -> String {

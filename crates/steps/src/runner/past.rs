@@ -5,10 +5,12 @@ use towpath_model::{Step, StepStatus};
 
 use super::agenda::Turn;
 use super::outputs::Outputs;
+use crate::timeline::Timeline;
 
 #[derive(Clone, Default)]
 pub(super) struct Past {
     pub(super) outputs: Outputs,
+    pub(super) timeline: Timeline,
     /// Those that count against the promotion.
     pub(super) failures: usize,
     statuses: Vec<(String, StepStatus)>,

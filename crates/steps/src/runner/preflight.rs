@@ -6,7 +6,7 @@ use towpath_model::{Step, StepRecord, StepStatus, did_you_mean};
 use super::agenda::{Agenda, Turn, Verdict};
 use super::past::Past;
 use super::scope::Scope;
-use crate::builtin::Catalog;
+use crate::builtin::{Catalog, signs};
 use crate::definition::Definition;
 use crate::job::Job;
 
@@ -27,7 +27,7 @@ pub(super) fn obstacle(
             past.add(&turn, StepStatus::Skipped);
             continue;
         }
-        match runnable(turn.step) {
+        match runnable(turn.step).and_then(|step| can_sign(job, step).map(|()| step)) {
             Ok(definition) => {
                 (past.outputs).add(&turn.alias, Value::Unknown, definition.speaks_for_task)
             }
@@ -40,6 +40,19 @@ pub(super) fn obstacle(
         past.add(&turn, StepStatus::Deferred);
     }
     None
+}
+
+fn can_sign(job: &Job<'_>, step: &Definition) -> Result<(), String> {
+    let uses = step.name;
+    if matches!(uses, "git-commit" | "git-tag")
+        && signs(&job.spec.steps, job.remotes)?
+        && towpath_process::find("gpg").is_none()
+    {
+        return Err(format!(
+            "{uses} needs the program `gpg` to sign, which is not on PATH"
+        ));
+    }
+    Ok(())
 }
 
 /// The step's definition, if it has one and its program is installed.

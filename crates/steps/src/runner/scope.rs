@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
+use serde_json::Value as Json;
 use towpath_expr::{Evaluated, Host, Template, Value};
 use towpath_model::data::{Data, FieldPath};
-use towpath_model::{ForEach, Resources, Secret, Step, Var, call_artifact_function};
+use towpath_model::{
+    ForEach, FreightStatus, MetadataHolder, Resources, Secret, Step, Var, call_artifact_function,
+};
 
 use super::agenda::{Layer, Turn, Verdict};
 use super::past::Past;
@@ -210,12 +213,29 @@ impl<'a> Scope<'a> {
             "sharedConfigMap" => config_map(shared_resources),
             // Within a task, the name is that of a step of the same task.
             "status" => self.past.status(&Step::alias_within(self.task, name)),
-            "freightStatus" => state.freight(name)?.map_or(Value::Nil, |freight| {
-                serde_json::json!(freight.status).into()
-            }),
-            // `freightMetadata` and `stageMetadata`: no step sets any, so it is empty as in Kargo.
-            _ => strings(None),
+            "freightMetadata" => self.metadata(MetadataHolder::Freight, name)?,
+            "stageMetadata" => self.metadata(MetadataHolder::Stage, name)?,
+            _ => match state.freight(name)? {
+                Some(freight) => {
+                    let metadata =
+                        self.past
+                            .timeline
+                            .metadata(*state, MetadataHolder::Freight, name)?;
+                    let metadata = metadata.unwrap_or_default();
+                    as_stored(serde_json::json!(FreightStatus {
+                        metadata,
+                        ..freight.status
+                    }))
+                }
+                None => Value::Nil,
+            },
         })
+    }
+
+    /// Empty if there is no such holder.
+    fn metadata(&self, holder: MetadataHolder, name: &str) -> Result<Value, String> {
+        let metadata = self.past.timeline.metadata(self.job.state, holder, name)?;
+        Ok(as_stored(metadata.into_iter().flatten().collect()))
     }
 
     fn call_on_freight(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
@@ -250,7 +270,9 @@ impl Host for Scope<'_> {
         Some(match name {
             "ctx" => {
                 let (job, step) = (self.job, &self.turn.alias);
-                vocabulary::ctx(job.metadata, job.spec, job.freight.first(), step)
+                let freight = job.freight.first();
+                let alias = freight.map_or("", |freight| self.past.timeline.alias(freight));
+                vocabulary::ctx(job.metadata, job.spec, freight, alias, step)
             }
             "vars" => Value::map(self.vars.clone()),
             "outputs" => self.past.outputs.all(),
@@ -276,7 +298,15 @@ impl Host for Scope<'_> {
                 Err(format!("{function}() takes no arguments"))
             }
             // Kargo once took the key to look up as a second argument.
-            ("freightMetadata", Some(_), 2) => Ok(Value::Nil),
+            ("freightMetadata", Some(name), 2) => {
+                self.metadata(MetadataHolder::Freight, name)
+                    .map(|metadata| match metadata {
+                        Value::Map(map) => {
+                            map.get(&args[1].to_text()).cloned().unwrap_or(Value::Nil)
+                        }
+                        other => other,
+                    })
+            }
             _ if !FUNCTIONS_OF_A_NAME.contains(&function) => {
                 return self.call_on_freight(function, args);
             }
@@ -291,6 +321,16 @@ impl Host for Scope<'_> {
 
     fn now(&self) -> Timestamp {
         self.job.clock.now()
+    }
+}
+
+/// Its types were settled when it was stored, so no string in it turns into a number.
+fn as_stored(json: Json) -> Value {
+    match json {
+        Json::String(text) => Value::verbatim(text),
+        Json::Array(items) => items.into_iter().map(as_stored).collect::<Vec<_>>().into(),
+        Json::Object(map) => Value::map(map.into_iter().map(|(key, item)| (key, as_stored(item)))),
+        scalar => scalar.into(),
     }
 }
 

@@ -30,13 +30,14 @@ pub(crate) fn ctx(
     metadata: &Meta,
     spec: &PromotionSpec,
     freight: Option<&Freight>,
+    freight_alias: &str,
     step: &str,
 ) -> Value {
     let text = |text: &str| Value::verbatim(text);
     let summary = freight.map(|freight| freight.spec.summary());
     let target_freight = Value::record([
         ("name", text(&spec.freight)),
-        ("alias", text(freight.map_or("", |it| &it.spec.alias))),
+        ("alias", text(freight_alias)),
         ("summary", text(&summary.unwrap_or_default())),
         ("origin", Value::record([("name", text(&spec.origin.name))])),
     ]);

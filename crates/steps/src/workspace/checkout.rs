@@ -1,9 +1,10 @@
 //! Folders of the workspace that stand for a commit.
 
-use towpath_git::{Mirror, ObjectId};
+use towpath_git::{Mirror, NewTag, ObjectId};
+use towpath_net::Secret;
 
-use super::{Dir, Error, Node, Place, Workspace};
-use crate::job::Person;
+use super::{Cone, Dir, Error, Node, Place, Workspace};
+use crate::job::Identity;
 
 #[derive(Clone)]
 pub(crate) struct Checkout {
@@ -16,7 +17,20 @@ pub(crate) struct Checkout {
     pub(crate) head: Option<ObjectId>,
     /// Whether `base` is this promotion's own push, which no replay may drop.
     pub(crate) has_pushed: bool,
-    pub(crate) author: Option<Person>,
+    pub(crate) author: Option<Identity>,
+    pub(crate) cone: Cone,
+    /// For a submodule: the commit that the checkout around it named.
+    pub(crate) gitlink: Option<ObjectId>,
+}
+
+/// A tag that a step has made. As with git, the checkouts of one repository share their tags.
+#[derive(Clone)]
+pub(crate) struct Tag {
+    pub(crate) mirror: Mirror,
+    pub(crate) new: NewTag,
+    pub(crate) signing_key: Option<Secret>,
+    /// It may replace another of its name.
+    pub(crate) force: bool,
 }
 
 /// A checkout, and the step that last set its base: the one to tell of a new tip.
@@ -27,6 +41,11 @@ pub(crate) struct Origin {
 }
 
 impl Checkout {
+    /// All that its head holds, sparse or not.
+    pub(super) fn files(&self) -> Result<Dir, Error> {
+        Ok(Dir::Tree(self.mirror.clone(), self.tree_of(self.head)?))
+    }
+
     pub(crate) fn tree_of(&self, commit: Option<ObjectId>) -> Result<ObjectId, Error> {
         match commit {
             Some(commit) => Ok(self.mirror.commit(commit)?.tree),
@@ -40,6 +59,7 @@ impl Workspace {
         let place = &checkout.origin.place;
         let is_free = match self.get(place)? {
             Some(Node::Dir(dir)) => dir.entries()?.is_empty(),
+            Some(Node::Submodule(_)) => checkout.gitlink.is_some(),
             other => other.is_none(),
         };
         if !is_free
@@ -83,10 +103,38 @@ impl Workspace {
         for place in self.checkouts_inside(checkout) {
             kept.push((self.get(&place)?, place));
         }
-        let tree = Dir::Tree(checkout.mirror.clone(), checkout.tree_of(checkout.head)?);
-        self.put(&checkout.origin.place, Some(Node::Dir(tree)))?;
-        kept.into_iter()
-            .try_for_each(|(node, place)| self.put(&place, node))
+        let files = checkout.cone.narrow(checkout.files()?)?;
+        let checkouts = self.checkouts.clone();
+        self.put(&checkout.origin.place, Some(Node::Dir(files)))?;
+        for (node, place) in kept {
+            self.put(&place, node)?;
+        }
+        self.checkouts = checkouts;
+        Ok(())
+    }
+
+    /// Once a submodule's folder is gone, whatever is put there belongs to the checkout around it.
+    pub(super) fn forget_submodules_replaced_by(&mut self, place: &Place, node: Option<&Node>) {
+        let stays_a_folder = node.is_some_and(Node::is_dir);
+        self.checkouts.retain(|checkout| {
+            let own = &checkout.origin.place;
+            checkout.gitlink.is_none() || !own.is_within(place) || (own == place && stays_a_folder)
+        });
+    }
+
+    pub(crate) fn tag(&self, mirror: &Mirror, name: &str) -> Option<&Tag> {
+        let mut latest_first = self.tags.iter().rev();
+        latest_first.find(|tag| tag.mirror.same_as(mirror) && tag.new.name == name)
+    }
+
+    pub(crate) fn add_tag(&mut self, tag: Tag) {
+        self.tags.push(tag);
+    }
+
+    pub(crate) fn move_tags(&mut self, from: ObjectId, to: ObjectId) {
+        for tag in self.tags.iter_mut().filter(|tag| tag.new.commit == from) {
+            tag.new.commit = to;
+        }
     }
 
     pub(super) fn checkouts_inside(&self, outer: &Checkout) -> Vec<Place> {

@@ -11,17 +11,19 @@ mod disk;
 mod glob;
 mod node;
 mod place;
+mod sparse;
 mod staging;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use checkout::{Checkout, Origin};
+pub(crate) use checkout::{Checkout, Origin, Tag};
 pub(crate) use disk::Export;
 pub use disk::replace_file;
 pub(crate) use glob::{Exclusions, Glob, Selection};
 pub(crate) use node::{Dir, Node};
 pub(crate) use place::Place;
+pub(crate) use sparse::Cone;
 pub(crate) use staging::ignore_rules;
 
 const LARGEST_TEXT: usize = 64 << 20;
@@ -48,8 +50,12 @@ pub enum Error {
     NotAFolder(String),
     #[error("{0} is not UTF-8 text")]
     NotText(String),
-    #[error("{0} is larger than the limit of 64 MiB")]
-    TooLarge(String),
+    #[error("{path} is larger than the limit of {} MiB", .limit >> 20)]
+    TooLarge { path: String, limit: usize },
+    #[error("`{0}` is not a folder's path from the top of the repository, without globs")]
+    NotSparsePath(String),
+    #[error("{0} is outside the folders that `sparse` names, so it cannot be committed")]
+    OutsideSparse(String),
     #[error("{0} is not in a checkout; git-clone makes one")]
     NotACheckout(String),
     #[error("cannot check out to {0}, which is not empty")]
@@ -73,6 +79,7 @@ impl Error {
 pub struct Workspace {
     root: Dir,
     checkouts: Vec<Checkout>,
+    tags: Vec<Tag>,
 }
 
 impl Workspace {
@@ -80,7 +87,7 @@ impl Workspace {
     pub fn over(folder: &Path) -> Self {
         Self {
             root: Dir::Disk(folder.to_owned()),
-            checkouts: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -131,6 +138,7 @@ impl Workspace {
 
     /// Replaces or removes whatever is at `place`, making the folders on the way.
     pub(crate) fn put(&mut self, place: &Place, node: Option<Node>) -> Result<(), Error> {
+        self.forget_submodules_replaced_by(place, node.as_ref());
         let Some((last, parents)) = place.names().split_last() else {
             self.root = match node {
                 Some(Node::Dir(dir)) => dir,
@@ -157,13 +165,18 @@ impl Workspace {
         Ok(())
     }
 
-    pub(crate) fn read_text(&self, place: &Place) -> Result<String, Error> {
+    pub(crate) fn read(&self, place: &Place, limit: usize) -> Result<Vec<u8>, Error> {
         let Node::File { content, .. } = self.require(place)? else {
             return Err(Error::NotAFile(place.to_string()));
         };
-        let bytes = content
-            .read_up_to(LARGEST_TEXT)?
-            .ok_or_else(|| Error::TooLarge(place.to_string()))?;
+        content.read_up_to(limit)?.ok_or_else(|| Error::TooLarge {
+            path: place.to_string(),
+            limit,
+        })
+    }
+
+    pub(crate) fn read_text(&self, place: &Place) -> Result<String, Error> {
+        let bytes = self.read(place, LARGEST_TEXT)?;
         String::from_utf8(bytes).map_err(|_| Error::NotText(place.to_string()))
     }
 

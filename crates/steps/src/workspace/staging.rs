@@ -29,16 +29,21 @@ impl Workspace {
         let place = &checkout.origin.place;
         let stager = Stager {
             mirror: &checkout.mirror,
-            other_checkouts: self.checkouts_inside(checkout),
+            other_checkouts: (self.checkouts.iter())
+                .filter(|other| other.origin.place != *place)
+                .map(|other| (&other.origin.place, other))
+                .collect(),
         };
-        let tracked = checkout.tree_of(checkout.head)?;
-        stager.tree(place, &self.folder(place)?, tracked, None)
+        let files = checkout
+            .cone
+            .widen(place, self.folder(place)?, &checkout.files()?)?;
+        stager.tree(place, &files, checkout.tree_of(checkout.head)?, None)
     }
 }
 
 struct Stager<'a> {
     mirror: &'a Mirror,
-    other_checkouts: Vec<Place>,
+    other_checkouts: HashMap<&'a Place, &'a Checkout>,
 }
 
 /// One folder on the way down, for the sake of its `.gitignore`.
@@ -76,9 +81,11 @@ impl Stager<'_> {
         let mut staged = Vec::new();
         for (name, node) in entries.iter() {
             let (place, before) = (place.child(name), tracked.get(name));
-            if self.other_checkouts.contains(&place)
-                || (before.is_none() && level.ignores(&place, matches!(node, Node::Dir(_)))?)
-            {
+            if let Some(inner) = self.other_checkouts.get(&place) {
+                staged.extend(gitlink(inner, before));
+                continue;
+            }
+            if before.is_none() && level.ignores(&place, matches!(node, Node::Dir(_)))? {
                 continue;
             }
             let (kind, id) = match node {
@@ -114,6 +121,16 @@ impl Stager<'_> {
             content => Ok(self.mirror.write_blob(&content.read()?)?),
         }
     }
+}
+
+/// A submodule is staged as its head if that has moved. Any other inner checkout is left out.
+fn gitlink(inner: &Checkout, before: Option<&Entry>) -> Option<Entry> {
+    let (first, head) = inner.gitlink.zip(inner.head)?;
+    let before = before.filter(|entry| entry.kind == EntryKind::Submodule)?;
+    Some(Entry {
+        id: if head == first { before.id } else { head },
+        ..before.clone()
+    })
 }
 
 impl Level<'_> {

@@ -85,9 +85,6 @@ fn checks_out_branches_tags_and_commits() {
     user.steps(&checkouts(&repo, "{path: d, branch: main, tag: v1}"))
         .exits(1)
         .says("more than one of");
-    user.steps(&checkouts(&repo, "{path: d, sparse: [x]}"))
-        .exits(1)
-        .says("`checkout[].sparse` is not supported");
 }
 
 #[test]

@@ -1,6 +1,14 @@
 //! What each step does.
 
 mod archives;
+mod checkouts;
+mod crash;
 mod files;
 mod git;
+mod http;
+mod http_writes;
+mod oci;
 mod render;
+mod signing;
+mod state;
+mod tags;

@@ -4,11 +4,11 @@ use towpath_expr::Value;
 use towpath_git::{Mirror, ObjectId, Resolved, Revision};
 use towpath_model::CheckoutRecord;
 
-use super::{Author, recorded_commit, refuse_if};
+use super::{Author, recorded_commit, submodules};
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 use crate::outside::Reader;
-use crate::workspace::{self, Origin};
+use crate::workspace::{self, Cone, Origin};
 
 pub(crate) const OUTPUTS: &[(&str, &str)] = &[(
     "commits",
@@ -24,7 +24,7 @@ pub(crate) struct GitClone {
     repo_url: String,
     /// What to check out.
     checkout: Vec<Checkout>,
-    /// Who the commits in these checkouts are by.
+    /// Who the commits and tags in these checkouts are by.
     author: Option<Author>,
     /// Accept any TLS certificate, here and when pushing.
     #[serde(default, rename = "insecureSkipTLSVerify")]
@@ -32,8 +32,8 @@ pub(crate) struct GitClone {
     #[serde(default, rename = "blobless")]
     #[schemars(extend("x-warning" = "has no effect: a shared mirror replaces clones"))]
     _blobless: bool,
+    /// Check out the submodules too, and theirs.
     #[serde(default)]
-    #[schemars(extend("x-warning" = "is not supported, so the step fails if it is set"))]
     recurse_submodules: bool,
 }
 
@@ -53,14 +53,13 @@ struct Checkout {
     /// Its key in the `commits` output.
     #[serde(rename = "as")]
     alias: Option<String>,
+    /// Only these folders, and the files beside the way to them. A commit leaves the rest as it is.
     #[serde(default)]
-    #[schemars(extend("x-warning" = "is not supported, so the step fails if it is set"))]
     sparse: Vec<String>,
 }
 
 impl Checkout {
     fn revision(&self) -> Result<Revision, Halt> {
-        refuse_if(!self.sparse.is_empty(), "checkout[].sparse")?;
         match (self.branch.clone(), self.tag.clone(), self.commit.clone()) {
             (None, None, None) => Ok(Revision::DefaultBranch),
             (Some(branch), None, None) => Ok(Revision::Branch(branch)),
@@ -75,11 +74,10 @@ impl Checkout {
 }
 
 pub(crate) fn run(config: GitClone, cx: &mut Context<'_>, outside: &mut Reader<'_>) -> Outcome {
-    refuse_if(config.recurse_submodules, "recurseSubmodules")?;
     if config.checkout.is_empty() {
         return Err(Halt::failed("`checkout` is empty"));
     }
-    let author = config.author.map(Author::person).transpose()?;
+    let author = config.author.map(Author::identity);
     let mirror = outside
         .remotes()
         .mirror(&config.repo_url, config.insecure)
@@ -130,7 +128,7 @@ pub(crate) fn run(config: GitClone, cx: &mut Context<'_>, outside: &mut Reader<'
                 branch: branch.clone(),
             },
         );
-        cx.workspace.add_checkout(workspace::Checkout {
+        let added = workspace::Checkout {
             mirror: mirror.clone(),
             origin: Origin {
                 place,
@@ -141,7 +139,13 @@ pub(crate) fn run(config: GitClone, cx: &mut Context<'_>, outside: &mut Reader<'
             head: commit,
             has_pushed: false,
             author: author.clone(),
-        })?;
+            cone: Cone::of(&checkout.sparse).map_err(Halt::failed)?,
+            gitlink: None,
+        };
+        cx.workspace.add_checkout(added.clone())?;
+        if config.recurse_submodules {
+            submodules::check_out(added, config.insecure, cx, outside)?;
+        }
     }
     outside.record().checkouts = records;
     Ok(Done::default().output("commits", Value::map(commits)))
@@ -161,9 +165,9 @@ fn start(
         .or(checkout.branch.clone());
     if let Some(branch) = &branch {
         // An earlier step's push counts, also in a plan, where the remote has not seen it.
-        commit = outside.tips.get(mirror, branch).unwrap_or(commit);
+        commit = outside.memory.tips.get(mirror, branch).unwrap_or(commit);
         if commit.is_some() || checkout.create {
-            outside.tips.set(mirror, branch, commit);
+            outside.memory.tips.set(mirror, branch, commit);
         }
     }
     let lack = match revision {

@@ -1,11 +1,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use towpath_expr::Value;
-use towpath_git::{NewCommit, Signature};
+use towpath_git::NewCommit;
 
-use super::Author;
+use super::{Author, full_message, signatory};
 use crate::context::Context;
-use crate::outcome::{Done, Halt, Outcome};
+use crate::outcome::{Done, Outcome};
 use crate::workspace::Checkout;
 
 pub(crate) const OUTPUTS: &[(&str, &str)] = &[(
@@ -26,7 +26,6 @@ pub(crate) struct GitCommit {
 }
 
 pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {
-    let author = config.author.map(Author::person).transpose()?;
     let checkout = cx.workspace.checkout(&config.path)?;
     let tree = cx.workspace.stage(&checkout)?;
     if tree == checkout.tree_of(checkout.head)? {
@@ -34,20 +33,8 @@ pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {
         return Ok(Done::skipped("nothing changed").output("commit", Value::verbatim(head)));
     }
 
-    let mut message = towpath_net::redact(config.message.trim());
-    if message.is_empty() {
-        return Err(Halt::failed("`message` is empty"));
-    }
-    message.extend(cx.trailers().map(|trailers| format!("\n\n{trailers}")));
-    let person = author
-        .as_ref()
-        .or(checkout.author.as_ref())
-        .unwrap_or(cx.committer());
-    let signature = Signature {
-        name: person.name.clone(),
-        email: person.email.clone(),
-        time: cx.now(),
-    };
+    let message = full_message(&config.message, cx)?;
+    let (signature, key) = signatory(config.author, &checkout, cx)?;
     let new = NewCommit {
         tree,
         parent: checkout.head,
@@ -55,7 +42,11 @@ pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {
         committer: signature,
         message,
     };
-    let commit = checkout.mirror.write_commit(&new)?;
+    let mirror = checkout.mirror.with_deadline(cx.deadline);
+    let commit = match key {
+        Some(key) => mirror.write_signed_commit(&new, &key)?,
+        None => mirror.write_commit(&new)?,
+    };
     cx.workspace.update_checkout(Checkout {
         head: Some(commit),
         ..checkout

@@ -3,13 +3,20 @@ pub(super) mod clone;
 pub(super) mod commit;
 mod commit_url;
 pub(super) mod push;
+mod push_tag;
+mod submodules;
+pub(super) mod tag;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use towpath_git::{Mirror, ObjectId, Revision};
+use towpath_git::{Mirror, ObjectId, Revision, Signature};
+use towpath_model::Step;
+use towpath_net::{Secret, redact};
 
-use crate::job::Person;
+use crate::context::Context;
+use crate::job::{Identity, Person, Remotes};
 use crate::outcome::Halt;
+use crate::workspace::Checkout;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -18,26 +25,70 @@ struct Author {
     name: String,
     /// The address on the commit.
     email: String,
-    #[schemars(extend("x-warning" = "is not supported, so the step fails if it is set"))]
+    /// An OpenPGP private key in ASCII armour, with no passphrase, to sign with. It needs `gpg`.
     signing_key: Option<String>,
 }
 
 impl Author {
-    fn person(self) -> Result<Person, Halt> {
-        refuse_if(self.signing_key.is_some(), "author.signingKey")?;
-        Ok(Person {
-            name: self.name,
-            email: self.email,
-        })
+    fn identity(self) -> Identity {
+        Identity {
+            person: Person {
+                name: self.name,
+                email: self.email,
+            },
+            signing_key: self.signing_key.map(Secret::new),
+        }
     }
 }
 
-fn refuse_if(is_set: bool, field: &str) -> Result<(), Halt> {
-    if is_set {
-        Err(Halt::failed(format!("`{field}` is not supported")))
-    } else {
-        Ok(())
+/// Who a commit or tag made now is by, and the key that signs it. A key belongs to its author, so
+/// one who is named without a key does not borrow another's.
+fn signatory(
+    author: Option<Author>,
+    checkout: &Checkout,
+    cx: &Context<'_>,
+) -> Result<(Signature, Option<Secret>), Halt> {
+    let named = author.map(Author::identity).or(checkout.author.clone());
+    let Identity {
+        person,
+        signing_key,
+    } = named.map_or_else(|| cx.committer(), Ok)?;
+    let signature = Signature {
+        name: person.name,
+        email: person.email,
+        time: cx.now(),
+    };
+    Ok((signature, signing_key))
+}
+
+/// Whether `steps` will sign, as far as can be told before they run. An error says why the key that
+/// they would use cannot be had.
+pub fn signs(steps: &[Step], remotes: &dyn Remotes) -> Result<bool, String> {
+    let steps = Step::flatten(steps);
+    let using = |names: [&'static str; 2]| {
+        steps
+            .iter()
+            .filter(move |step| names.contains(&&*step.uses))
+    };
+    if using(["git-commit", "git-tag"]).next().is_none() {
+        return Ok(false);
     }
+    let authors = using(["git-clone", "git-commit"]).filter_map(|step| step.config.get("author"));
+    let keys: Vec<_> = authors.map(|author| author.get("signingKey")).collect();
+    if keys.is_empty() {
+        return Ok(remotes.signing_key()?.is_some());
+    }
+    Ok(keys.iter().flatten().any(|key| key.text() != Some("")))
+}
+
+/// With secrets masked, and the promotion's trailers after it.
+fn full_message(written: &str, cx: &Context<'_>) -> Result<String, Halt> {
+    let mut message = redact(written.trim());
+    if message.is_empty() {
+        return Err(Halt::failed("`message` is empty"));
+    }
+    message.extend(cx.trailers().map(|trailers| format!("\n\n{trailers}")));
+    Ok(message)
 }
 
 /// A commit named in a step's record, fetched again if the mirror has been lost since.

@@ -10,7 +10,7 @@ use towpath_expr::Value;
 use towpath_git::{Mirror, ObjectId, Push, Pushed};
 
 use super::commit_url::{Provider, commit_url};
-use super::{recorded_commit, refuse_if};
+use super::{push_tag, recorded_commit};
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 use crate::outside::Writer;
@@ -21,7 +21,7 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[
         "commit",
         "The commit that landed or, if there was nothing to push, the checkout's.",
     ),
-    ("branch", "The branch pushed to."),
+    ("branch", "The branch pushed to, unless it was a tag."),
     (
         "commitURL",
         "The commit's web page, where the forge is known.",
@@ -49,14 +49,37 @@ pub(crate) struct GitPush {
     max_attempts: Option<u32>,
     /// The kind of forge, for `commitURL` where the host's name does not tell.
     provider: Option<Provider>,
-    #[schemars(extend("x-warning" = "is not supported, so the step fails if it is set"))]
+    /// Push this tag, which `git-tag` has made, and no branch.
     tag: Option<String>,
 }
 
 pub(crate) fn run(config: GitPush, cx: &mut Context<'_>, outside: &mut Writer<'_>) -> Outcome {
-    refuse_if(config.tag.is_some(), "tag")?;
     let checkout = cx.workspace.checkout(&config.path)?;
-    let branch = target_branch(&config, &checkout, cx)?;
+    let done = match &config.tag {
+        Some(_)
+            if config.target_branch.is_some() || config.generate_target_branch || config.force =>
+        {
+            return Err(Halt::failed(
+                "`tag` cannot be given with `targetBranch`, `generateTargetBranch` or `force`",
+            ));
+        }
+        Some(tag) => push_tag::run(tag, &checkout, cx, outside)?,
+        None => push_branch(&config, &checkout, cx, outside)?,
+    };
+    let commit = done.text("commit").unwrap_or_default();
+    let url = commit_url(checkout.mirror.url(), config.provider, &commit);
+    Ok(url
+        .into_iter()
+        .fold(done, |done, url| done.output("commitURL", url.into())))
+}
+
+fn push_branch(
+    config: &GitPush,
+    checkout: &Checkout,
+    cx: &mut Context<'_>,
+    outside: &mut Writer<'_>,
+) -> Outcome {
+    let branch = target_branch(config, checkout, cx)?;
     let mirror = checkout.mirror.with_deadline(cx.deadline);
 
     let landed = match outside
@@ -67,11 +90,11 @@ pub(crate) fn run(config: GitPush, cx: &mut Context<'_>, outside: &mut Writer<'_
         .and_then(|push| push.landed.as_ref())
     {
         Some(landed) => Some(recorded_commit(&mirror, landed)?),
-        None => land(&config, &checkout, &mirror, &branch, cx, outside)?,
+        None => land(config, checkout, &mirror, &branch, cx, outside)?,
     };
     let done = match landed {
         Some(landed) => {
-            continue_from(landed, &checkout, &mirror, cx, outside)?;
+            continue_from(landed, checkout, &mirror, cx, outside)?;
             Done::saying(format!("pushed {landed:.7} to {branch}"))
         }
         None => Done::saying("nothing to push"),
@@ -80,13 +103,9 @@ pub(crate) fn run(config: GitPush, cx: &mut Context<'_>, outside: &mut Writer<'_
         .or(checkout.head)
         .map(|id| id.to_string())
         .unwrap_or_default();
-    let url = commit_url(mirror.url(), config.provider, &commit);
-    let done = done
+    Ok(done
         .output("commit", Value::verbatim(commit))
-        .output("branch", Value::verbatim(branch));
-    Ok(url
-        .into_iter()
-        .fold(done, |done, url| done.output("commitURL", url.into())))
+        .output("branch", Value::verbatim(branch)))
 }
 
 fn target_branch(config: &GitPush, checkout: &Checkout, cx: &Context<'_>) -> Result<String, Halt> {
@@ -114,7 +133,7 @@ fn land(
     cx: &Context<'_>,
     outside: &mut Writer<'_>,
 ) -> Result<Option<ObjectId>, Halt> {
-    let mut tip = match outside.reader.tips.get(mirror, branch) {
+    let mut tip = match outside.reader.memory.tips.get(mirror, branch) {
         Some(tip) => tip,
         None => outside.reader.ask_for_tip(mirror, branch)?,
     };
@@ -264,6 +283,13 @@ fn continue_from(
         cx.workspace.reset_files(&moved)?;
     }
     cx.workspace.update_checkout(moved);
+    // Tags go from the commits that a rebuild has made to those that landed in their place.
+    let parent = |commit| Ok::<_, Halt>(mirror.commit(commit)?.parents.first().copied());
+    let mut pair = checkout.head.zip(Some(landed));
+    while let Some((rebuilt, landed)) = pair.filter(|(a, b)| a != b && Some(*a) != checkout.base) {
+        cx.workspace.move_tags(rebuilt, landed);
+        pair = parent(rebuilt)?.zip(parent(landed)?);
+    }
     outside.renamed_commit = checkout
         .head
         .filter(|head| Some(*head) != checkout.base)

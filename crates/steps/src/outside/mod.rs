@@ -1,49 +1,34 @@
 //! The handles through which steps reach beyond the workspace.
 //!
-//! [`Writer::push`] is the only outside write. It records its intent first and its result after,
-//! or in a plan describes the push and answers as though it had landed.
+//! [`Writer::push`] and [`Writer::write`] are the only outside writes. Each records its intent first
+//! and its result after, or in a plan only describes it.
 
+mod once;
+mod planned;
+mod state;
+
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
 use towpath_git::{Mirror, ObjectId, Push, Pushed, Revision};
-use towpath_model::{PromotionStatus, PushRecord, StepRecord, url};
-use towpath_net::redact;
+use towpath_model::{PromotionStatus, PushRecord, StepRecord, StepStatus, url};
 
+pub(crate) use self::once::{Earlier, Miss};
+use self::planned::describe;
+pub use self::planned::{FileDiff, FileStatus, PlannedPush};
 use crate::job::{Job, Remotes, Writes, trailer};
-use crate::outcome::Halt;
+use crate::outcome::{Cause, Done, Halt};
 use crate::workspace::Checkout;
 
 /// How far back another installation's promotion is looked for. A first fetch brings this many.
 const RECENT_COMMITS: usize = 40;
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PlannedPush {
-    pub step: String,
-    #[serde(rename = "repoURL")]
-    pub repo_url: String,
-    pub branch: String,
-    /// What the branch is at now; None if the push creates it.
-    pub base: Option<String>,
-    pub message: String,
-    pub files: Vec<FileDiff>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct FileDiff {
-    pub path: String,
-    pub status: FileStatus,
-    /// As `git diff` prints it, with secrets masked.
-    pub diff: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FileStatus {
-    Added,
-    Modified,
-    Deleted,
+/// What a run keeps from one pass over the steps to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub(crate) tips: Tips,
+    /// By alias, and with the secrets that the records leave out.
+    answers: HashMap<String, Done>,
 }
 
 /// Where this run last saw or left each branch. A push checks, so a stale entry costs only a replay.
@@ -68,7 +53,7 @@ pub(crate) struct Reader<'a> {
     progress: &'a mut PromotionStatus,
     /// The running step's position.
     pub(crate) step: usize,
-    pub(crate) tips: &'a mut Tips,
+    pub(crate) memory: &'a mut Memory,
     deadline: Option<Instant>,
 }
 
@@ -77,14 +62,14 @@ impl<'a> Reader<'a> {
         job: &'a Job<'a>,
         progress: &'a mut PromotionStatus,
         step: usize,
-        tips: &'a mut Tips,
+        memory: &'a mut Memory,
         deadline: Option<Instant>,
     ) -> Self {
         Self {
             job,
             progress,
             step,
-            tips,
+            memory,
             deadline,
         }
     }
@@ -98,6 +83,36 @@ impl<'a> Reader<'a> {
         &mut self.progress.steps[self.step]
     }
 
+    fn later_records(&self) -> &[StepRecord] {
+        &self.progress.steps[self.step + 1..]
+    }
+
+    /// Whether this is a rebuild, after which a later step has written on the strength of this one.
+    pub(crate) fn is_relied_on(&self) -> bool {
+        self.later_records()
+            .iter()
+            .any(StepRecord::may_have_written)
+    }
+
+    /// For a read that may be meant to see an earlier step's write, which a plan has not made.
+    pub(crate) fn require_earlier_writes(&self) -> Result<(), Halt> {
+        let was_not_run = |record: &StepRecord| {
+            matches!(record.status, StepStatus::Described | StepStatus::Deferred)
+        };
+        if self.progress.steps[..self.step].iter().any(was_not_run) {
+            return Err(Halt::Unknown);
+        }
+        Ok(())
+    }
+
+    /// For a read that has failed, perhaps only for want of such a write.
+    pub(crate) fn unless_unwritten(&self, halt: Halt) -> Halt {
+        match (&halt, self.require_earlier_writes()) {
+            (Halt::Errored(Cause::Outside, _), Err(unknown)) => unknown,
+            _ => halt,
+        }
+    }
+
     pub(crate) fn ask_for_tip(
         &mut self,
         mirror: &Mirror,
@@ -107,7 +122,7 @@ impl<'a> Reader<'a> {
             .with_deadline(self.deadline)
             .resolve(&[Revision::Branch(branch.to_owned())])?;
         let tip = found.into_iter().flatten().map(|found| found.commit).next();
-        self.tips.set(mirror, branch, tip);
+        self.memory.tips.set(mirror, branch, tip);
         Ok(tip)
     }
 }
@@ -215,11 +230,13 @@ impl<'a> Writer<'a> {
             }
         };
         match pushed {
-            Ok(Pushed::Landed) => self
-                .reader
-                .tips
-                .set(&mirror, &push.branch, Some(push.commit)),
-            Ok(Pushed::Lost { tip }) => self.reader.tips.set(&mirror, &push.branch, tip),
+            Ok(Pushed::Landed) => {
+                self.reader
+                    .memory
+                    .tips
+                    .set(&mirror, &push.branch, Some(push.commit))
+            }
+            Ok(Pushed::Lost { tip }) => self.reader.memory.tips.set(&mirror, &push.branch, tip),
             Err(Halt::Waiting(_)) => {}
             // The remote has answered that the branch is where it was.
             Err(_) => self.push_record().candidates.clear(),
@@ -231,70 +248,14 @@ impl<'a> Writer<'a> {
         let record = self.push_record();
         record.landed = Some(commit.to_string());
         record.candidates.clear();
-        match self.reader.job.writes {
-            Writes::Perform => self.save(),
-            Writes::Describe => Ok(()),
-        }
+        self.save()
     }
 
     fn save(&self) -> Result<(), Halt> {
-        self.reader
-            .job
-            .state
-            .record(self.reader.progress)
-            .map_err(Halt::Waiting)
+        let Reader { job, progress, .. } = &self.reader;
+        match job.writes {
+            Writes::Perform => job.state.record(progress).map_err(Halt::Waiting),
+            Writes::Describe => Ok(()),
+        }
     }
-}
-
-fn describe(step: String, checkout: &Checkout, push: &Push) -> Result<PlannedPush, Halt> {
-    let mirror = &checkout.mirror;
-    let commit = mirror.commit(push.commit)?;
-    // A new branch is compared with the commit that it grows from.
-    let before = checkout.tree_of(push.expected.or(checkout.base))?;
-    let mut files = Vec::new();
-    for change in mirror.diff(before, commit.tree)? {
-        let status = match (&change.old, &change.new) {
-            (None, _) => FileStatus::Added,
-            (_, None) => FileStatus::Deleted,
-            _ => FileStatus::Modified,
-        };
-        files.push(FileDiff {
-            diff: redact_diff(&mirror.patch(&change)?),
-            path: change.path,
-            status,
-        });
-    }
-    Ok(PlannedPush {
-        step,
-        repo_url: redact(mirror.url()),
-        branch: push.branch.clone(),
-        base: push.expected.map(|id| id.to_string()),
-        message: redact(commit.subject()),
-        files,
-    })
-}
-
-/// Also masks the lines that a secret replaces, since they are likely to hold the one before it.
-fn redact_diff(diff: &str) -> String {
-    let (header, hunks) = diff.split_at(diff.find("\n@@").unwrap_or(diff.len()));
-    let masked = redact(hunks);
-    if masked == hunks {
-        return redact(header) + hunks;
-    }
-    let lines: Vec<_> = masked.split_inclusive('\n').collect();
-    let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
-    let runs = lines.chunk_by(|a, b| is_change(a) && is_change(b));
-    runs.fold(redact(header), |text, run| {
-        let writes_secret = run
-            .iter()
-            .any(|line| line.starts_with('+') && line.contains("***"));
-        let shown = run.iter().map(|line| {
-            if writes_secret && line.starts_with('-') {
-                "-***\n"
-            } else {
-                line
-            }
-        });
-        text + &shown.collect::<String>()
-    })
 }

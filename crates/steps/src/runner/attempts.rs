@@ -1,0 +1,115 @@
+//! One step's attempts: its retries, its polling and its timeout.
+
+use std::time::{Duration, Instant};
+
+use towpath_model::StepStatus;
+use towpath_model::data::Data;
+use towpath_net::redact;
+
+use super::agenda::Turn;
+use super::pass::Pass;
+use super::preflight;
+use crate::context::Context;
+use crate::definition::{Definition, Effects};
+use crate::job::{Event, Writes};
+use crate::outcome::{Cause, Halt, Outcome};
+use crate::outside::{Reader, Writer};
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+/// How long a step with no timeout is polled before it is left to a later run.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+impl Pass<'_> {
+    pub(super) fn run_with_retries(
+        &mut self,
+        position: usize,
+        turn: &Turn<'_>,
+        definition: &Definition,
+        config: &Data,
+    ) -> Outcome {
+        let (clock, retry) = (self.job.clock, &turn.step.retry);
+        let started = clock.now();
+        let record = &mut self.progress.steps[position];
+        (record.status, record.error_count) = (StepStatus::Running, 0);
+        record.started_at.get_or_insert(started);
+        let timeout = retry.timeout.as_ref().filter(|timeout| !timeout.is_zero());
+        let elapsed = || clock.now().duration_since(started).unsigned_abs();
+        let time_left = || timeout.map(|limit| limit.saturating_sub(elapsed()));
+
+        loop {
+            let deadline = time_left().and_then(|left| Instant::now().checked_add(left));
+            let outcome = self.attempt(position, turn, definition, config, deadline);
+            let record = &mut self.progress.steps[position];
+            let (cause, message, pause) = match outcome {
+                Err(Halt::Errored(cause, message)) => {
+                    record.error_count += 1;
+                    let backoff = Duration::from_secs(1 << (record.error_count - 1).min(5));
+                    let may_retry = record.error_count < retry.error_threshold;
+                    (
+                        cause,
+                        message,
+                        may_retry.then_some(backoff.min(LONGEST_BACKOFF)),
+                    )
+                }
+                Err(Halt::NotYet { .. }) if self.job.writes == Writes::Describe => {
+                    return Err(Halt::Unknown);
+                }
+                Err(Halt::NotYet { message, pause }) => {
+                    if timeout.is_none() && elapsed().saturating_add(pause) > PATIENCE {
+                        return Err(Halt::Waiting(message));
+                    }
+                    record.error_count = 0;
+                    (Cause::Outside, message, Some(pause))
+                }
+                outcome => return outcome,
+            };
+            if let Some(pause) = pause {
+                record.message = redact(&message);
+                (self.job.observe)(Event::Retrying(record));
+                clock.sleep(time_left().map_or(pause, |left| left.min(pause)));
+            }
+            let message = match (timeout, record.error_count) {
+                (Some(timeout), _) if time_left() == Some(Duration::ZERO) => {
+                    format!("timed out after {timeout}: {message}")
+                }
+                _ if pause.is_some() => continue,
+                (_, errors @ 2..) => format!("gave up after {errors} attempts: {message}"),
+                _ => message,
+            };
+            return Err(Halt::Errored(cause, message));
+        }
+    }
+
+    /// Runs the step once, on a copy of the workspace that is kept only if the step succeeds.
+    fn attempt(
+        &mut self,
+        position: usize,
+        turn: &Turn<'_>,
+        definition: &Definition,
+        config: &Data,
+        deadline: Option<Instant>,
+    ) -> Outcome {
+        let obstacle = (definition.effects == Effects::WritesOutside)
+            .then(|| {
+                let (agenda, past) = (self.agenda.clone(), self.past.clone());
+                preflight::obstacle(self.job, turn, agenda, past, &self.progress.steps)
+            })
+            .flatten();
+        let mut workspace = self.workspace.clone();
+        let reader = Reader::new(self.job, self.progress, position, self.memory, deadline);
+        let mut writer = Writer::new(reader, obstacle, self.planned);
+        let done = (definition.run)(
+            config,
+            &mut Context::new(&mut workspace, self.job, deadline),
+            &mut writer,
+        )?;
+        if let Some((rebuilt, landed)) = writer.renamed_commit {
+            self.past
+                .outputs
+                .rename_commit(&rebuilt.to_string(), &landed.to_string());
+        }
+        self.workspace = workspace;
+        Ok(done)
+    }
+}
