@@ -12,6 +12,7 @@ mod clock;
 mod manifests;
 mod order;
 mod resource;
+mod schema;
 mod suggest;
 mod templates;
 
@@ -19,5 +20,6 @@ pub use artifact_functions::{ARTIFACT_FUNCTIONS, call_artifact_function};
 pub use clock::Clock;
 pub use manifests::{Manifests, Project, Resources};
 pub use resource::*;
+pub use schema::manifest_schema;
 pub use suggest::did_you_mean;
 pub use templates::{BUILT_IN_TEMPLATES, built_in_templates};

@@ -16,6 +16,8 @@ pub(crate) enum ManifestCommand {
         /// By default, all
         pipeline: Option<String>,
     },
+    /// Print a JSON Schema of the manifests, step configs included, for editors
+    Schema,
     /// List the promotion templates and their parameters, or print a built-in one
     Templates {
         /// The built-in template to print, as a manifest

@@ -16,6 +16,7 @@ mod plans;
 mod recovery;
 mod registry_warehouses;
 mod runner;
+mod schema;
 mod stages;
 mod steps;
 mod substitution;

@@ -87,6 +87,10 @@ impl<'de> Deserialize<'de> for Data {
 }
 
 impl JsonSchema for Data {
+    fn inline_schema() -> bool {
+        true
+    }
+
     fn schema_name() -> Cow<'static, str> {
         "any".into()
     }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
@@ -10,7 +11,7 @@ use crate::url;
 
 pub type Freight = Object<FreightSpec, FreightStatus>;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FreightSpec {
     #[serde(default)]
@@ -24,27 +25,29 @@ pub struct FreightSpec {
     pub charts: Vec<Chart>,
     /// Orders a Warehouse's Freight: the latest is the newest.
     #[serde(default)]
+    #[schemars(with = "Option<String>")]
     pub discovered_at: Option<Timestamp>,
     /// Put together because someone named it, and so not offered straight from the Warehouse:
     /// planning an odd version must not get it promoted.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(skip)]
     pub assembled: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Origin {
     #[serde(default)]
     pub kind: OriginKind,
     pub name: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum OriginKind {
     #[default]
     Warehouse,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Commit {
     #[serde(rename = "repoURL")]
@@ -62,12 +65,13 @@ pub struct Commit {
     #[serde(default, skip_serializing_if = "is_default")]
     pub committer: String,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<String>")]
     pub creator_date: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub subscription_name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {
     #[serde(rename = "repoURL")]
@@ -82,7 +86,7 @@ pub struct Image {
     pub subscription_name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Chart {
     #[serde(rename = "repoURL")]

@@ -126,3 +126,21 @@ impl<Spec, Status> Object<Spec, Status> {
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// The JSON Schema of a field that has a short form, of these JSON types, beside its full one.
+macro_rules! short_or_in_full {
+    ($name:ty, $short:expr, $full:ty) => {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                let (short, full) = ($short, generator.subschema_for::<$full>());
+                schemars::json_schema!({"anyOf": [{"type": short}, full]})
+            }
+        }
+    };
+}
+
+use short_or_in_full;

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Parsed, Step, TemplateReference};
+use super::{Meta, Parsed, Step, TemplateReference, short_or_in_full};
 use crate::data::{self, Data, FieldPath, Problem};
 
 /// On a generated Warehouse or Stage: the Pipeline that it comes from.
@@ -39,7 +40,7 @@ impl Pipeline {
     pub const LIMIT: usize = 2000;
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct PipelineSpec {
     /// What to watch. They become a Warehouse with the Pipeline's name.
     #[serde(default)]
@@ -54,7 +55,7 @@ pub struct PipelineSpec {
     pub stages: Vec<PipelineStage>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PipelineStage {
     /// The short name, which is `vars.stage`. Not for the template.
@@ -90,7 +91,7 @@ pub struct PipelineStage {
     pub spec: IndexMap<String, Data>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Render {
     /// The folder with the kustomization.
@@ -105,6 +106,8 @@ pub struct Render {
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Data")]
 pub struct Names(pub Vec<String>);
+
+short_or_in_full!(Names, "string", Vec<String>);
 
 impl TryFrom<Data> for Names {
     type Error = Problem;
@@ -122,7 +125,7 @@ impl TryFrom<Data> for Names {
 #[serde(try_from = "Data")]
 pub struct Each(pub EachInFull);
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct EachInFull {
     /// A list, or an expression that gives one from `vars`. An item that is a map needs a `name`.
     pub items: Data,
@@ -131,13 +134,15 @@ pub struct EachInFull {
     pub order: ItemOrder,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ItemOrder {
     #[default]
     Parallel,
     Sequence,
 }
+
+short_or_in_full!(Each, ["array", "string"], EachInFull);
 
 impl TryFrom<Data> for Each {
     type Error = Problem;

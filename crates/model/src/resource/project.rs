@@ -1,11 +1,12 @@
 //! Settings of one project, and of all of them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Selector, is_default};
 use crate::data::Data;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ProjectConfigSpec {
     /// The first that selects a Stage decides.
@@ -14,7 +15,7 @@ pub struct ProjectConfigSpec {
     pub promotion_windows: Vec<PromotionWindow>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PromotionPolicy {
     pub stage_selector: Selector,
@@ -23,7 +24,7 @@ pub struct PromotionPolicy {
 }
 
 /// Read only to learn which Stages it guards: windows are not evaluated, so those stay shut.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PromotionWindow {
     pub name: String,
@@ -36,7 +37,7 @@ pub struct PromotionWindow {
     rrule: Data,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ClusterConfigSpec {
     pub git_client: Option<GitClient>,
@@ -44,7 +45,7 @@ pub struct ClusterConfigSpec {
 }
 
 /// Who commits, where a step does not say.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GitClient {
     pub name: String,
@@ -52,7 +53,7 @@ pub struct GitClient {
     pub signing_key_secret: Option<SecretReference>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct SecretReference {
     pub name: String,
 }

@@ -1,11 +1,13 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Labels, Meta, Parsed, Pattern, is_default};
 
 /// Picks objects by name and labels; all that it gives must match.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Selector {
+    /// A name, `glob:PATTERN` or `regex:PATTERN`.
     #[serde(skip_serializing_if = "is_default")]
     pub name: Option<Parsed<Pattern>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -14,7 +16,7 @@ pub struct Selector {
     pub match_expressions: Vec<Requirement>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Requirement {
     pub key: String,
     pub operator: Operator,
@@ -22,7 +24,7 @@ pub struct Requirement {
     pub values: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum Operator {
     In,
     NotIn,

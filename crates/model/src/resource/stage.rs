@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Declared, Origin, Parsed, Recipe, Step, TemplateReference, Var, is_default};
@@ -7,14 +8,17 @@ use crate::data::Data;
 
 pub type Stage = Declared<StageSpec>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StageSpec {
+    /// One entry for each Warehouse whose Freight the Stage runs.
     pub requested_freight: Vec<FreightRequest>,
+    /// For the steps, and for the template's parameters.
     #[serde(default, skip_serializing_if = "is_default")]
     pub vars: Vec<Var>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub promotion_template: InlineTemplate,
+    /// A template to use in place of steps of its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub promotion_template_ref: Option<TemplateReference>,
     /// Not run. While it is set, nothing counts as verified here.
@@ -25,7 +29,7 @@ pub struct StageSpec {
     pub targets: Data,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct InlineTemplate {
     pub spec: Recipe,
@@ -53,28 +57,31 @@ impl StageSpec {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FreightRequest {
     pub origin: Origin,
     pub sources: Sources,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Sources {
+    /// Take Freight straight from the Warehouse.
     #[serde(skip_serializing_if = "is_default")]
     pub direct: bool,
+    /// Take Freight that has passed these Stages.
     #[serde(skip_serializing_if = "is_default")]
     pub stages: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub availability_strategy: AvailabilityStrategy,
+    /// How long Freight must have run upstream, such as `1h`.
     #[serde(skip_serializing_if = "is_default")]
     pub required_soak_time: Option<Parsed<Duration>>,
     #[serde(skip_serializing_if = "is_default")]
     pub auto_promotion_options: AutoPromotionOptions,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum AvailabilityStrategy {
     #[default]
     #[serde(alias = "")]
@@ -82,13 +89,13 @@ pub enum AvailabilityStrategy {
     All,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct AutoPromotionOptions {
     pub selection_policy: SelectionPolicy,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum SelectionPolicy {
     #[default]
     #[serde(alias = "")]

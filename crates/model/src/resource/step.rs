@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, ParameterType, Parsed, is_default};
+use super::{Declared, ParameterType, Parsed, is_default, short_or_in_full};
 use crate::data::{self, Data, FieldPath, Problem};
 
 pub type PromotionTask = Declared<Recipe>;
 
 /// Variables and the steps that use them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Recipe {
     #[serde(skip_serializing_if = "is_default")]
@@ -18,7 +19,7 @@ pub struct Recipe {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Var {
     pub name: String,
     /// None in a task means that the caller must give one.
@@ -35,19 +36,25 @@ impl Var {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Step {
+    /// A built-in step.
     #[serde(skip_serializing_if = "is_default")]
     pub uses: String,
+    /// A task to call instead.
     #[serde(skip_serializing_if = "is_default")]
     pub task: Option<TaskReference>,
+    /// Its name in `outputs` and `status()`.
     #[serde(rename = "as", skip_serializing_if = "is_default")]
     pub alias: String,
+    /// An expression. Without one, the step runs unless an earlier one has failed.
     #[serde(rename = "if", skip_serializing_if = "is_default")]
     pub condition: Option<String>,
+    /// Repeats it for each item of a list, which is in `vars.item`.
     #[serde(skip_serializing_if = "is_default")]
     pub for_each: Option<ForEach>,
+    /// Its failure does not count against the promotion.
     #[serde(skip_serializing_if = "is_default")]
     pub continue_on_error: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -58,6 +65,7 @@ pub struct Step {
     pub config: Data,
     /// Only in a Promotion: the task's steps as they were when it started.
     #[serde(skip_serializing_if = "is_default")]
+    #[schemars(skip)]
     pub steps: Vec<Step>,
     /// `file:line:column`, for errors. Empty once the step has been stored.
     #[serde(skip)]
@@ -119,27 +127,29 @@ impl Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Data")]
 pub struct ForEach {
-    /// A list, or an expression that gives one.
     pub items: Data,
-    /// The variable that holds each item.
     #[serde(rename = "as")]
     pub variable: String,
 }
+
+#[derive(Deserialize, JsonSchema)]
+struct ForEachInFull {
+    /// A list, or an expression that gives one.
+    items: Data,
+    /// The variable that holds each item; `item` by default.
+    r#as: Option<String>,
+}
+
+short_or_in_full!(ForEach, ["array", "string"], ForEachInFull);
 
 impl TryFrom<Data> for ForEach {
     type Error = Problem;
 
     fn try_from(written: Data) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct InFull {
-            items: Data,
-            r#as: Option<String>,
-        }
-
         let path = FieldPath::of("forEach");
-        let InFull { items, r#as } = match written {
+        let ForEachInFull { items, r#as } = match written {
             Data::Map(_) => data::decode(&written, &path).strictly()?,
-            items => InFull { items, r#as: None },
+            items => ForEachInFull { items, r#as: None },
         };
         if !matches!(items, Data::List(_)) && !items.has_expression() {
             let message = "expected a list, or a ${{ }} that gives one";
@@ -150,14 +160,14 @@ impl TryFrom<Data> for ForEach {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TaskReference {
     pub name: String,
     #[serde(default)]
     pub kind: TaskKind,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum TaskKind {
     #[default]
     #[serde(alias = "")]
@@ -165,7 +175,7 @@ pub enum TaskKind {
     ClusterPromotionTask,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Retry {
     /// Errors in a row that end the step. Zero means one.

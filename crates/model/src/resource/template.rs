@@ -1,14 +1,15 @@
 //! Promotion templates: a recipe written once, with blanks that each Stage fills in.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use towpath_expr::Value;
 
-use super::{Declared, Step, Var, is_default};
+use super::{Declared, Step, Var, is_default, short_or_in_full};
 use crate::data::{self, Data, FieldPath, Problem};
 
 pub type PromotionTemplate = Declared<TemplateSpec>;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TemplateSpec {
     #[serde(skip_serializing_if = "is_default")]
@@ -22,7 +23,7 @@ pub struct TemplateSpec {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Parameter {
     pub name: String,
     /// Without one, any value will do.
@@ -37,16 +38,14 @@ pub struct Parameter {
     pub description: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ParameterType {
     String,
     Integer,
     Number,
     Boolean,
-    #[serde(alias = "array")]
     List,
-    #[serde(alias = "object")]
     Map,
 }
 
@@ -99,24 +98,26 @@ pub struct TemplateReference {
     pub kind: Option<TemplateKind>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum TemplateKind {
     PromotionTemplate,
     ClusterPromotionTemplate,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct ReferenceInFull {
+    name: String,
+    kind: Option<TemplateKind>,
+}
+
+short_or_in_full!(TemplateReference, "string", ReferenceInFull);
+
 impl TryFrom<Data> for TemplateReference {
     type Error = Problem;
 
     fn try_from(written: Data) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        struct InFull {
-            name: String,
-            kind: Option<TemplateKind>,
-        }
-
-        let InFull { name, kind } = match written.text() {
-            Some(name) => InFull {
+        let ReferenceInFull { name, kind } = match written.text() {
+            Some(name) => ReferenceInFull {
                 name: name.to_owned(),
                 kind: None,
             },

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use towpath_expr::Expression;
 use towpath_version::Range;
@@ -14,7 +15,7 @@ pub type Warehouse = Declared<WarehouseSpec>;
 /// The stored half of a Warehouse.
 pub type WarehouseState = Object<(), WarehouseStatus>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WarehouseSpec {
     pub subscriptions: Vec<Subscription>,
@@ -27,7 +28,7 @@ pub struct WarehouseSpec {
     pub freight_creation_criteria: FreightCreationCriteria,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum FreightCreationPolicy {
     #[default]
     #[serde(alias = "")]
@@ -35,14 +36,15 @@ pub enum FreightCreationPolicy {
     Manual,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FreightCreationCriteria {
     pub expression: Option<Parsed<Expression>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WrittenSubscription")]
+#[schemars(with = "WrittenSubscription")]
 pub struct Subscription {
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
@@ -58,7 +60,7 @@ pub enum Source {
     Chart(ChartSubscription),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct WrittenSubscription {
     name: String,
@@ -108,7 +110,7 @@ impl fmt::Display for Source {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GitSubscription {
     #[serde(rename = "repoURL")]
@@ -132,6 +134,7 @@ pub struct GitSubscription {
     #[serde(default, skip_serializing_if = "is_default")]
     pub exclude_paths: Vec<Parsed<Pattern>>,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
     #[serde(default)]
     pub discovery_limit: DiscoveryLimit,
@@ -143,7 +146,7 @@ pub struct GitSubscription {
     pub insecure: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum CommitStrategy {
     #[default]
     #[serde(alias = "")]
@@ -153,7 +156,7 @@ pub enum CommitStrategy {
     Lexical,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ImageSubscription {
     #[serde(rename = "repoURL")]
@@ -183,7 +186,7 @@ pub struct ImageSubscription {
     pub insecure: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum ImageStrategy {
     #[default]
     #[serde(alias = "")]
@@ -193,7 +196,7 @@ pub enum ImageStrategy {
     Digest,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ChartSubscription {
     #[serde(rename = "repoURL")]
@@ -213,7 +216,7 @@ pub struct ChartSubscription {
 }
 
 /// How many versions a discovery keeps. Zero, as in Kargo, means the default.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DiscoveryLimit(usize);
 
 impl DiscoveryLimit {

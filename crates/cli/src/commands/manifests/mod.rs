@@ -1,6 +1,7 @@
 //! The commands that only read manifests: they need no state and no network.
 
 mod expand;
+mod schema;
 mod templates;
 mod validate;
 
@@ -12,6 +13,7 @@ pub(super) fn run(session: &Session, command: ManifestCommand) -> Ended {
     match command {
         ManifestCommand::Validate { strict } => validate::run(session, strict),
         ManifestCommand::Expand { pipeline } => expand::run(session, pipeline.as_deref()),
+        ManifestCommand::Schema => schema::run(&session.ui),
         ManifestCommand::Templates { name } => templates::run(session, name.as_deref()),
     }
 }
