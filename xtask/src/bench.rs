@@ -5,6 +5,7 @@
 
 mod contenders;
 mod edits;
+mod pipelines;
 mod repository;
 
 use std::path::{Path, PathBuf};
@@ -30,9 +31,9 @@ pub(crate) fn run() -> Result<()> {
         eprintln!("warning: {error:#}");
     }
     let binary = build()?;
-    // A missed target in one must not hide the other's figures.
-    let promotion = measure(&binary);
-    edits::measure(&binary).and(promotion)
+    // A missed target in one must not hide the others' figures.
+    let results = [measure, edits::measure, pipelines::measure].map(|measure| measure(&binary));
+    results.into_iter().collect()
 }
 
 fn build() -> Result<PathBuf> {

@@ -17,7 +17,7 @@ enum Chore {
     Test(test::Arguments),
     /// Rewrite the docs that come from the code
     Generate,
-    /// Time a promotion and edits against the tools that they replace
+    /// Time a promotion and edits against the tools that they replace, and many Pipelines
     Bench,
 }
 
