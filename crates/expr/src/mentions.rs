@@ -128,6 +128,10 @@ fn doubt(node: &Node, found: &mut Vec<Mention>) {
             callee: Callee::Host(name),
             ..
         }) => Some(vec![name.clone()]),
+        Kind::Chain(_, links) => match links.last() {
+            Some(Link::Coalesce(last)) => return doubt(last, found),
+            _ => None,
+        },
         _ => path_of(node),
     };
     found.extend(path.map(Mention::Doubt));
@@ -197,6 +201,7 @@ mod tests {
         for (source, doubted) in [
             ("vars.a?.b", "vars.a?"),
             ("vars.b ?? vars.a ?? 1", "vars.a?"),
+            ("(vars.b ?? vars.a)?.c", "vars.a?"),
             ("vars.a ?: 1", "vars.a?"),
             ("x && vars.a != nil", "vars.a?"),
             ("nil == vars.a", "vars.a?"),
