@@ -66,13 +66,15 @@ pub(super) fn mismatch(saved: &str, now: &str) -> Option<String> {
             line.strip_suffix('\n').unwrap_or(line)
         );
     };
+    let mut end = 0;
     for group in diff.grouped_ops(CONTEXT) {
         let start = group.first().map_or(0, |op| op.new_range().start);
-        if let Some(file) = now[..start]
-            .iter()
-            .rfind(|it| it.starts_with("diff --git "))
-        {
+        let skipped = &now[end..start];
+        end = group.last().map_or(end, |op| op.new_range().end);
+        if let Some(file) = skipped.iter().rfind(|it| it.starts_with("diff --git ")) {
             show("", file);
+        }
+        if !skipped.is_empty() {
             show("", "...");
         }
         for change in group.iter().flat_map(|op| diff.iter_changes(op)) {

@@ -151,6 +151,16 @@ fn nothing_reaches_the_network() {
     let server = StandIn::start(|_| Response::new(200));
     let url = server.url();
     let mut cases = vec![(clone(&format!("{url}/other.git")), "under `repositories`")];
+    for step in [
+        format!("http, config: {{url: '{url}'}}"),
+        format!("http-download, config: {{url: '{url}', outPath: file}}"),
+        format!(
+            "oci-download, config: {{imageRef: '{}/app:v1', outPath: file}}",
+            server.host()
+        ),
+    ] {
+        cases.push((format!("- {{uses: {step}}}\n"), "`skipSteps`"));
+    }
     if tools::require(&["kustomize"]) {
         for folder in ["base", "chart"] {
             let build = format!(
@@ -174,6 +184,13 @@ fn nothing_reaches_the_network() {
             .prints("a test uses no network")
             .prints(advice);
     }
+    let post = format!("- {{uses: http, config: {{method: POST, url: '{url}'}}}}\n");
+    let user = with_test(&post, &["dev"]);
+    user.ok("test --update");
+    assert_eq!(
+        user.read(DEV),
+        "# Nothing is pushed\n# Not run, as it writes outside: http\n"
+    );
     assert!(server.take_requests().is_empty());
 }
 
