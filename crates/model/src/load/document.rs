@@ -150,6 +150,11 @@ impl<'a> Document<'a> {
         Self::new(self.text, root, self.dialect)
     }
 
+    pub(super) fn take_root(&mut self) -> Node {
+        let (at, data) = (self.root.at, Read::Null);
+        std::mem::replace(&mut self.root, Node { at, data })
+    }
+
     pub(super) fn root(&self) -> &Node {
         &self.root
     }

@@ -1,14 +1,12 @@
 //! What the Pipelines generate, as manifests that can stand in their place.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use serde_json::json;
 
 use super::document::Kind;
 use super::loader::Loader;
-use crate::API_VERSION;
 use crate::data::Data;
+use crate::{API_VERSION, Project};
 
 pub struct Generated {
     pub project: String,
@@ -19,30 +17,31 @@ pub struct Generated {
     pub replaces: bool,
 }
 
-pub(super) fn generated(loader: &Loader<'_>) -> Vec<Generated> {
-    let mut sources: Vec<_> = (loader.sources.iter())
-        .filter_map(|source| Some((source.pipeline?, source)))
-        .collect();
-    sources.sort_by_key(|(pipeline, _)| *pipeline);
-    let mut all: Vec<_> = (sources.iter())
-        .map(|(pipeline, source)| Generated {
-            project: source.metadata.namespace.clone(),
-            pipeline: Some(loader.sources[*pipeline].metadata.name.clone()),
-            manifest: source.document.root().into(),
+/// Empties the loader as it goes, so that nothing is in memory twice.
+pub(super) fn generated(loader: &mut Loader<'_>) -> Vec<Generated> {
+    let projects = std::mem::take(&mut loader.manifests).projects;
+    let configs = projects
+        .into_values()
+        .filter_map(|it| project_config(loader, &it));
+    let configs: Vec<_> = configs.collect();
+
+    let pipelines = loader.sources.iter().map(|source| source.pipeline);
+    let mut positions: Vec<_> =
+        (pipelines.zip(0..).filter_map(|(it, at)| Some((it?, at)))).collect();
+    positions.sort_unstable();
+    let generated = positions
+        .into_iter()
+        .map(|(pipeline, at): (usize, usize)| Generated {
+            project: loader.sources[at].metadata.namespace.clone(),
+            pipeline: Some(loader.sources[pipeline].metadata.name.clone()),
+            manifest: Data::from(&loader.sources[at].document.take_root()),
             replaces: false,
-        })
-        .collect();
-    let projects: BTreeSet<_> = all.iter().map(|it| it.project.clone()).collect();
-    all.extend(
-        projects
-            .iter()
-            .filter_map(|name| project_config(loader, name)),
-    );
-    all
+        });
+    generated.chain(configs).collect()
 }
 
-fn project_config(loader: &Loader<'_>, name: &str) -> Option<Generated> {
-    let project = loader.manifests.projects.get(name)?;
+fn project_config(loader: &Loader<'_>, project: &Project) -> Option<Generated> {
+    let name = project.name();
     if !project.pipelines.values().any(|it| it.has_policies) {
         return None;
     }

@@ -76,7 +76,7 @@ fn load<T>(
     files: &[SourceFile],
     project: Option<&str>,
     catalog: &dyn StepCatalog,
-    inspect: impl FnOnce(&Loader<'_>) -> T,
+    inspect: impl FnOnce(&mut Loader<'_>) -> T,
 ) -> (Loaded<Manifests>, T) {
     let texts: Vec<_> = files.iter().map(SourceText::new).collect();
     let mut diagnostics = Vec::new();
@@ -101,7 +101,7 @@ fn load<T>(
     }
     pipeline::expand(&mut loader);
     lint::check(&loader);
-    let inspected = inspect(&loader);
+    let inspected = inspect(&mut loader);
 
     let (value, found) = loader.finish();
     diagnostics.extend(found);
