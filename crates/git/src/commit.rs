@@ -52,18 +52,7 @@ impl Commit {
 
     /// The value of the last `key: value` line in the final paragraph. Keys ignore letter case.
     pub fn trailer(&self, key: &str) -> Option<&str> {
-        let mut found = None;
-        for line in self.message.trim().lines().rev() {
-            if line.trim().is_empty() {
-                return found;
-            }
-            let pair = line
-                .split_once(':')
-                .filter(|(name, _)| name.eq_ignore_ascii_case(key));
-            found = found.or(pair.map(|(_, value)| value.trim()));
-        }
-        // A message of one paragraph is all subject.
-        None
+        trailer(&self.message, key)
     }
 }
 
@@ -165,4 +154,19 @@ impl Mirror {
 /// What follows the headers of a commit or a tag.
 pub(crate) fn body(message: &str) -> String {
     format!("\n{}\n", message.strip_suffix('\n').unwrap_or(message))
+}
+
+pub(crate) fn trailer<'a>(message: &'a str, key: &str) -> Option<&'a str> {
+    let mut found = None;
+    for line in message.trim().lines().rev() {
+        if line.trim().is_empty() {
+            return found;
+        }
+        let pair = line
+            .split_once(':')
+            .filter(|(name, _)| name.eq_ignore_ascii_case(key));
+        found = found.or(pair.map(|(_, value)| value.trim()));
+    }
+    // A message of one paragraph is all subject.
+    None
 }

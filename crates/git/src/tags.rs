@@ -4,7 +4,7 @@ use gix_object::Kind;
 use jiff::Timestamp;
 use towpath_net::Secret;
 
-use crate::commit::body;
+use crate::commit::{body, trailer};
 use crate::fetch::Depth;
 use crate::id::HASH;
 use crate::listing::{Listing, Scope, tag_ref};
@@ -34,6 +34,13 @@ pub struct NewTag {
     pub commit: ObjectId,
     pub tagger: Signature,
     pub message: String,
+}
+
+impl Tag {
+    /// As [`Commit::trailer`], in its annotation.
+    pub fn trailer(&self, key: &str) -> Option<&str> {
+        trailer(self.annotation.as_ref()?, key)
+    }
 }
 
 impl Mirror {

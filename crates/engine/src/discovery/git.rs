@@ -39,9 +39,9 @@ pub(super) fn discover(
     };
     match git.commit_selection_strategy {
         CommitStrategy::NewestFromBranch => {
-            search.on_branch(|commit| fed_stage(commit, project, warehouse))
+            search.on_branch(|commit| fed_stage(|key| commit.trailer(key), project, warehouse))
         }
-        _ => search.by_tags(),
+        _ => search.by_tags(|tag| fed_stage(|key| tag.trailer(key), project, warehouse)),
     }
 }
 
@@ -66,14 +66,16 @@ pub(crate) fn commit_by_id(
     Ok(commit.map(|commit| Artifact::Commit(describe(git, name, &commit))))
 }
 
-/// The Stage that made `commit`, if `warehouse` feeds it: such a commit must not trigger another.
-fn fed_stage(commit: &Commit, project: &Project, warehouse: &Warehouse) -> Option<String> {
-    let is_ours = commit
-        .trailer(trailer::PROJECT)
-        .is_none_or(|name| name == project.name());
+/// The Stage that made a commit or tag, if `warehouse` feeds it: that must not trigger another.
+fn fed_stage<'a>(
+    read_trailer: impl Fn(&str) -> Option<&'a str>,
+    project: &Project,
+    warehouse: &Warehouse,
+) -> Option<String> {
+    let is_ours = read_trailer(trailer::PROJECT).is_none_or(|name| name == project.name());
     let stage = project
         .stages
-        .get(commit.trailer(trailer::STAGE).filter(|_| is_ours)?)?;
+        .get(read_trailer(trailer::STAGE).filter(|_| is_ours)?)?;
     stage
         .spec
         .request_for(warehouse.name())
@@ -140,7 +142,10 @@ impl Search<'_> {
         Ok(report)
     }
 
-    fn by_tags(&self) -> Result<SubscriptionReport, String> {
+    fn by_tags(
+        &self,
+        fed_stage: impl Fn(&Tag) -> Option<String>,
+    ) -> Result<SubscriptionReport, String> {
         let listed = self.mirror.tags().map_err(text)?;
         let mut listed: HashMap<_, _> = listed
             .into_iter()
@@ -171,6 +176,8 @@ impl Search<'_> {
             for tag in tags {
                 if report.versions.len() >= limit {
                     surplus.push(tag.name);
+                } else if let Some(stage) = fed_stage(&tag) {
+                    report.pass_over(tag.name, Reason::OwnCommit { stage });
                 } else if let Some(reason) = self.objection(&tag.commit, tag_variables(&tag))? {
                     report.pass_over(tag.name, reason);
                 } else {

@@ -145,3 +145,20 @@ fn what_cannot_be_tagged_or_pushed_is_named() {
             .says(complaint);
     }
 }
+
+#[test]
+fn a_stages_own_tag_does_not_become_its_freight() {
+    let repo = deploy_repo();
+    repo.git(&["tag", "v1.0.0"]);
+    repo.git(&["push", "origin", "v1.0.0"]);
+    let by_tags = format!(
+        "git: {{repoURL: '{}', commitSelectionStrategy: SemVer}}",
+        repo.url()
+    );
+    let steps = (clone(&repo.url()) + TAG + PUSH_TAG)
+        .replace("live", "v2.0.0")
+        .replace("imageFrom", "commitFrom");
+    let user = User::with(&[&warehouse(&by_tags), &stage("dev", "direct: true", &steps)]);
+    user.ok("promote dev").prints("pushed the tag v2.0.0");
+    assert_eq!(user.discover(), ["v1.0.0"]);
+}
