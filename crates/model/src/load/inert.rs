@@ -11,6 +11,13 @@ const NO_PAGE: &str = "only a web page shows links";
 /// The kind, the map that holds the field (`*` is each item of a list), the field, and why.
 const INERT: &[(Kind, &str, &str, &str)] = &[
     (Kind::Stage, "spec", "shard", NO_CONTROLLER),
+    // The rest of an exported status is only Kargo's report, but steps read this.
+    (
+        Kind::Stage,
+        "status",
+        "metadata",
+        "`stageMetadata()` reads only what `set-metadata` has set here",
+    ),
     (Kind::Warehouse, "spec", "shard", NO_CONTROLLER),
     (
         Kind::Warehouse,

@@ -171,3 +171,10 @@ fn what_cannot_be_set_is_named_and_nothing_beside_it_is_set() {
         user.assert_nothing_holds("planted");
     }
 }
+
+#[test]
+fn metadata_in_an_exported_status_is_reported() {
+    let exported = stage("dev", "direct: true", NO_OP) + "\nstatus: {metadata: {n: 1}}";
+    let user = User::with(&[&releases("app", &["v1"]), &exported]);
+    user.ok("validate").says("`metadata` has no effect");
+}
