@@ -129,7 +129,9 @@ impl Registry {
             .collect();
         let unknown = "unknown/unknown";
         let attestation = self.attachment(repository, unknown, "application/vnd.in-toto+json");
-        manifests.push(entry(unknown, attestation));
+        let mut attestation = entry(unknown, attestation);
+        attestation["annotations"] = json!({"vnd.docker.reference.digest": manifests[0]["digest"]});
+        manifests.push(attestation);
         json!({"schemaVersion": 2, "mediaType": image.types.index, "manifests": manifests})
     }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use towpath_net::{Auth, Cause, Env, Secret};
-use towpath_registry::{Error, Lookup};
+use towpath_registry::{Error, Lookup, NewAnnotations};
 use towpath_testkit::stand_in::Response;
 use towpath_testkit::{ClosedPort, Gitea, Image, Registry, StandIn, Transport, tools};
 
@@ -240,4 +240,44 @@ fn only_loopback_may_be_plain_http_even_when_insecure() {
     let error = failure(&plain.host());
     assert!(error.to_string().contains("not an HTTPS URL"), "{error}");
     assert!(methods(&proxy).is_empty());
+}
+
+#[test]
+fn only_a_push_asks_for_a_token_that_can_write_and_it_mounts_blobs() {
+    let Some(real) = crate::crane() else { return };
+    let digest = real.push("from", &Image::new("1"));
+    let service = StandIn::sequence([Response::new(200).json(&json!({"token": "issued"}))]);
+    let realm = service.url();
+    let registry = StandIn::start(move |request| match &*request.method {
+        _ if request.header("authorization").is_none() => challenge(&realm),
+        "GET" => real.relay(request),
+        "HEAD" => Response::new(404),
+        _ => Response::new(201),
+    });
+    let client = Client::new();
+    let open = |name| {
+        client.open(
+            &format!("{}/{name}", registry.host()),
+            basic("bot", "its-password"),
+        )
+    };
+    let (from, to) = (open("from"), open("to"));
+    let bundle = from.bundle(&digest, &NewAnnotations::default()).unwrap();
+    to.pusher(&from, None).upload(&bundle).unwrap();
+
+    let asked = service.take_requests().into_iter();
+    let asked: Vec<_> = asked
+        .map(|it| it.target.replace("%3A", ":").replace("%2C", ","))
+        .collect();
+    assert_eq!(
+        asked,
+        [
+            "/token?scope=repository:from:pull&service=test",
+            "/token?scope=repository:to:pull,push&scope=repository:from:pull&service=test",
+        ]
+    );
+    assert_eq!(
+        methods(&registry),
+        ["GET", "GET", "HEAD", "HEAD", "POST", "HEAD", "POST"]
+    );
 }

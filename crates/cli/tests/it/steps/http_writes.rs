@@ -199,3 +199,15 @@ fn secrets_in_a_request_are_neither_shown_nor_stored() {
         .exits(1)
         .says("its output `id` held a secret");
 }
+
+#[test]
+fn nothing_is_sent_if_another_installation_promotes_to_the_stage() {
+    let (server, repo) = (tickets(), deploy_repo());
+    dev_with(&set_tag(&repo.url())).ok("promote dev");
+    let other = dev_with(&(clone(&repo.url()) + &http(&server.url(), "method: POST")));
+    other
+        .run("promote dev")
+        .exits(1)
+        .says("another installation");
+    assert!(server.take_requests().is_empty());
+}

@@ -111,6 +111,8 @@ fn annotations_go_to_the_index_or_to_each_manifest() {
 
     let index = annotate("v1");
     assert_eq!(index["annotations"], json!({"kept": "yes", "a": "i"}));
+    let attested = &index["manifests"][2]["annotations"]["vnd.docker.reference.digest"];
+    assert_eq!(*attested, index["manifests"][0]["digest"]);
     for digest in column(&index["manifests"], "digest") {
         let (_, manifest) = registry.manifest_of("app", &digest).unwrap();
         assert_eq!(manifest["annotations"], json!({"b": "m", "c": "1.10"}));
