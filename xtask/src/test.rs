@@ -42,7 +42,7 @@ pub(crate) fn run(Arguments { cargo_arguments }: &Arguments) -> Result<()> {
         if let Some(error) = not_installed {
             eprintln!("{error:#}");
         }
-        eprintln!("docker-registry, openssl and ssh come from your system's package manager");
+        eprintln!("docker-registry, gpg, openssl and ssh come from your system's package manager");
         let in_ci = env::var_os("CI").is_some_and(|value| value == "true");
         ensure!(!in_ci, "nothing may be skipped under CI=true");
     }
