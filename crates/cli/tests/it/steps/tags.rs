@@ -55,6 +55,7 @@ fn a_tag_is_described_then_pushed_and_moves_only_by_force() {
     );
     user.declare(&[&releases("app", &["v1", "v2"]), &forced]);
     let outputs = &user.json("promote dev")["outputs"];
+    assert_eq!(outputs["pushed"]["branch"], "main");
     assert_eq!(log(&repo, "main")[0], "dev v2");
     assert_eq!(
         [&outputs["tag"]["commit"], &outputs["pushed"]["commit"]],

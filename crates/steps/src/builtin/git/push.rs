@@ -21,7 +21,10 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[
         "commit",
         "The commit that landed or, if there was nothing to push, the checkout's.",
     ),
-    ("branch", "The branch pushed to, unless it was a tag."),
+    (
+        "branch",
+        "The branch pushed to or, for a tag, the checkout's.",
+    ),
     (
         "commitURL",
         "The commit's web page, where the forge is known.",
@@ -63,7 +66,10 @@ pub(crate) fn run(config: GitPush, cx: &mut Context<'_>, outside: &mut Writer<'_
                 "`tag` cannot be given with `targetBranch`, `generateTargetBranch` or `force`",
             ));
         }
-        Some(tag) => push_tag::run(tag, &checkout, cx, outside)?,
+        Some(tag) => {
+            let branch = Value::verbatim(checkout.branch.clone().unwrap_or_default());
+            push_tag::run(tag, &checkout, cx, outside)?.output("branch", branch)
+        }
         None => push_branch(&config, &checkout, cx, outside)?,
     };
     let commit = done.text("commit").unwrap_or_default();
