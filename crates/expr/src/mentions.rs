@@ -12,6 +12,8 @@ pub enum Mention {
     Doubt(Vec<String>),
     /// A function of the host, with those of its arguments that are literal strings.
     Call(String, Vec<Option<String>>),
+    /// A function of the host, and a field that is read from what it gives.
+    Field(String, String),
 }
 
 pub(crate) fn collect(node: &Node, found: &mut Vec<Mention>) {
@@ -36,6 +38,12 @@ pub(crate) fn collect(node: &Node, found: &mut Vec<Mention>) {
                         doubt(base, found);
                     }
                     collect(base, found);
+                    if let (Kind::Call(call), Some(Access::Field(field))) =
+                        (&*base.kind, accessors.first().map(|it| &it.kind))
+                        && let Callee::Host(function) = &call.callee
+                    {
+                        found.push(Mention::Field(function.clone(), field.clone()));
+                    }
                 }
             }
             for accessor in accessors {
@@ -173,6 +181,7 @@ mod tests {
         let describe = |mention| match mention {
             Mention::Read(path) => path.join("."),
             Mention::Doubt(path) => path.join(".") + "?",
+            Mention::Field(function, field) => format!("{function}().{field}"),
             Mention::Call(name, arguments) => format!("{name}{arguments:?}"),
         };
         let found = Template::parse(source).unwrap().mentions();
@@ -192,7 +201,7 @@ mod tests {
         );
         assert_eq!(
             mentions("${{ imageFrom('app', vars.w).Tag }}"),
-            "imageFrom[Some(\"app\"), None] vars.w"
+            "imageFrom[Some(\"app\"), None] vars.w imageFrom().Tag"
         );
     }
 

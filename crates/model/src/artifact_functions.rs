@@ -27,6 +27,16 @@ pub fn call_artifact_function(
     }
 }
 
+/// A value with the fields of what `function` gives, if it gives an artifact.
+pub(crate) fn sample_artifact(function: &str) -> Option<Value> {
+    Some(to_value(&match function {
+        "commitFrom" => Artifact::Commit(Default::default()),
+        "imageFrom" => Artifact::Image(Default::default()),
+        "chartFrom" => Artifact::Chart(Default::default()),
+        _ => return None,
+    }))
+}
+
 struct Query<'a> {
     function: &'a str,
     repository: Option<&'a str>,

@@ -87,10 +87,7 @@ pub(super) fn print(ui: &Ui, plan: &Plan) {
         let note = "\nNot shown, as they depend on what only the promotion will know: ";
         ui.print(Line::styled(NOTICE, note).plain(deferred.join(", ")));
     } else if let Some(warning) = &plan.warning {
-        ui.print(Line::styled(
-            NOTICE,
-            format!("\nNothing would be pushed: {warning}."),
-        ));
+        ui.print(Line::styled(NOTICE, format!("\nBy its end, {warning}.")));
     } else if plan.pushes.is_empty() && writes.is_empty() && plan.error.is_none() {
         ui.print("\nNo changes: there is nothing to push.");
     }

@@ -86,7 +86,7 @@ pub(super) fn report_trouble(ui: &Ui, promotion: &HistoryEntry) -> Exit {
     } = promotion;
     match promotion.phase {
         Phase::Succeeded if message.is_empty() => {}
- Phase::Succeeded => ui.warn(format!("nothing was pushed for {stage}: {message}")),
+ Phase::Succeeded => ui.warn(format!("in {stage}, {message}")),
         Phase::Running => ui.warn(format!(
             "the promotion of {freight} to {stage} is not finished: {message}\n`towpath run` takes it up again"
         )),

@@ -57,6 +57,10 @@ fn what_an_expression_names_must_be_there() {
             "ctx.targetFreight.nme",
             "`ctx.targetFreight` has no field `nme`; did you mean `name`?",
         ),
+        (
+            "imageFrom().tag",
+            "`imageFrom()` has no field `tag`; did you mean `Tag`?",
+        ),
         ("var.a", "there is no variable `var`; did you mean `vars`?"),
         (
             "imagefrom().Tag",
@@ -207,6 +211,28 @@ fn one_run_reports_every_fault_but_no_echo_of_one() {
             "27:3 error the template `helm-values` needs the variable `repoURL`: The GitOps repository.",
             "29:7 warning the template `helm-values` has no parameter `valuesfile`; did you mean `valuesFile`?",
             "30:7 error the variable `key` does not suit the template `helm-values`: expected a string, found a list",
+        ]
+    );
+}
+
+#[test]
+fn slips_that_would_otherwise_pass_as_text_are_found() {
+    let task = resource(
+        "PromotionTask",
+        "work",
+        "{vars: [{name: count, value: '1'}], steps: [uses: fail]}",
+    );
+    let steps = "\
+- {uses: fail, if: vars.a}
+- {uses: fail, config: {message: 'v{{ imageFrom().Tag }}'}}
+- {uses: fail, config: {message: '{{ .Values.a }} ${HOME}'}}
+- {task: {name: work}, vars: [{name: cuont, value: '2'}]}";
+    assert_eq!(
+        lint(steps, &[&task]),
+        [
+            "`if` takes an expression, as in `${{ vars.a }}`",
+            "this is plain text; an expression goes in `${{ }}`",
+            "the task `work` has no variable `cuont`; did you mean `count`?"
         ]
     );
 }

@@ -145,3 +145,18 @@ fn a_missing_artifact_is_explained() {
         .exits(1)
         .says("imageFrom() gave nil: the Freight holds registry.example/app");
 }
+
+#[test]
+fn an_unset_variable_is_not_put_into_text() {
+    let step = |text: &str| {
+        format!(
+            "- {{uses: compose-output, vars: [{{name: version, value: '1'}}], config: {{a: \"{text}\"}}}}"
+        )
+    };
+    let user = User::new();
+    user.steps(&step("v${{ vars.verison }}"))
+        .exits(1)
+        .says("nothing sets `vars.verison`; did you mean `version`?");
+    user.steps(&step("null-${{ vars.version }}-${{ vars.other ?? 2 }}"))
+        .exits(0);
+}

@@ -98,7 +98,7 @@ fn a_tasks_condition_is_asked_once_and_holds_for_all_its_steps() {
 
     user.steps("- {task: {name: work}, if: '${{ nope }}'}")
         .exits(1)
-        .says("if: ");
+        .says("in the call task-1 at steps.yaml:1:3: if: ");
 }
 
 #[test]

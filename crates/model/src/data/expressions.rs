@@ -44,6 +44,18 @@ impl Data {
         mentions.into_iter().filter_map(path).collect()
     }
 
+    /// A variable that it reads, with no test for nil, though it is not set.
+    pub fn first_unset(&self, is_set: impl Fn(&str) -> bool) -> Option<String> {
+        let doubts = self.doubts();
+        let is_doubted = |name: &str| doubts.iter().any(|path| *path == ["vars", name]);
+        (self.vars_read().into_iter()).find(|name| !is_set(name) && !is_doubted(name))
+    }
+
+    pub fn calls(&self, function: &str) -> bool {
+        let mentions = self.mentions(&FieldPath::default());
+        (mentions.iter()).any(|(_, it)| matches!(it, Mention::Call(name, _) if name == function))
+    }
+
     /// The `NAME` of each `vars.NAME` in it.
     pub fn vars_read(&self) -> Vec<String> {
         let name = |(_, mention)| match mention {

@@ -1,5 +1,8 @@
 //! Checks a step's config against its JSON Schema, as far as can be before expressions are evaluated.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value as Schema;
 use towpath_expr::Template;
 
@@ -45,8 +48,17 @@ pub(super) fn check_expressions(data: &Data, path: &FieldPath, document: &Docume
 }
 
 pub(super) fn check_template(text: &str, path: &FieldPath, document: &Document<'_>) {
-    if let Err(error) = Template::parse(text) {
-        document.error(path, error);
+    static NEAR_MISS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(\$\{|\{\{) *(vars\.|ctx\.|outputs[.\[]|(image|commit|chart)From\()").ok()
+    });
+    match Template::parse(text) {
+        Err(error) => document.error(path, error),
+        Ok(template) if template.is_literal() => {
+            if text.contains('{') && NEAR_MISS.iter().any(|slip| slip.is_match(text)) {
+                document.undefined(path, "this is plain text; an expression goes in `${{ }}`");
+            }
+        }
+        Ok(_) => {}
     }
 }
 

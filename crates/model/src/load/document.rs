@@ -172,7 +172,7 @@ impl<'a> Document<'a> {
                 self.unknown(&Problem::new(&FieldPath::of("kind"), message));
                 None
             }),
-            (_, Some("towpath.dev" | "kargo.akuity.io")) => {
+            (_, Some(group)) if group.starts_with("towpath") || group == "kargo.akuity.io" => {
                 let message = format!("use `{API_VERSION}` or `{KARGO_API_VERSION}`");
                 self.error(
                     &FieldPath::of("apiVersion"),

@@ -10,8 +10,8 @@ use super::document::{Document, Kind};
 use super::{StepCatalog, checks, inert, legacy, steps};
 use crate::data::{self, Data, FieldPath};
 use crate::{
-    Declared, FreightSpec, Manifests, Meta, Pipeline, PipelineSpec, Project, ProjectConfigSpec,
-    Recipe, Resources, Secret, StageSpec, TemplateSpec,
+    Declared, FreightSpec, Manifests, Meta, Pipeline, PipelineSpec, PipelineStage, Project,
+    ProjectConfigSpec, Recipe, Resources, Secret, StageSpec, TemplateSpec,
 };
 
 /// Secrets and ConfigMaps here serve every project.
@@ -164,7 +164,18 @@ pub(super) fn add(
             templates.insert(name, Declared { metadata, spec });
         }
         Kind::Pipeline => {
-            spec::<PipelineSpec>(&body, document)?;
+            // Each entry on its own, so that a fault in one does not hide those of the rest.
+            let mut rest = body.clone();
+            let stages = rest.get_mut("spec").and_then(|spec| spec.get_mut("stages"));
+            if let Some(Data::List(entries)) = stages {
+                for (index, entry) in entries.drain(..).enumerate() {
+                    document.decode::<PipelineStage>(
+                        &entry,
+                        &FieldPath::of("spec.stages").index(index),
+                    );
+                }
+            }
+            spec::<PipelineSpec>(&rest, document)?;
             let pipeline = Pipeline {
                 metadata: metadata.clone(),
                 spec: body.get("spec")?.clone(),

@@ -68,6 +68,14 @@ pub(super) fn check(
         check_vars(&step.vars, &path.key("vars"), document);
         if let Some(condition) = &step.condition {
             check_template(condition, &path.key("if"), document);
+            let is_constant = ["true", "false"].contains(&condition.trim());
+            if !is_constant && !Data::String(condition.clone()).has_expression() {
+                let message = format!(
+                    "`if` takes an expression, as in `${{{{ {} }}}}`",
+                    condition.trim()
+                );
+                document.unrunnable(&path.key("if"), message);
+            }
         }
         if let Some(each) = &step.for_each {
             check_expressions(&each.items, &path.key("forEach"), document);

@@ -56,6 +56,21 @@ impl Turn<'_> {
         Step::task_of(&self.alias)
     }
 
+    /// A task's fault is reported by its first step, so it has to say where it is.
+    fn fault(&self, fault: &str) -> Verdict {
+        Verdict::Fault(match self.step.task {
+            Some(_) => format!("in the call {}: {fault}", self.describe()),
+            None => fault.to_owned(),
+        })
+    }
+
+    pub(super) fn describe(&self) -> String {
+        match self.step.written_at.as_str() {
+            "" => self.alias.clone(),
+            place => format!("{} at {place}", self.alias),
+        }
+    }
+
     pub(super) fn is_left_out(&self, job: &Job<'_>) -> bool {
         let answers = |name: &String| self.step.answers_to(&self.written_alias, name);
         job.spec.skip_steps.iter().any(answers)
@@ -108,6 +123,7 @@ impl<'a> Agenda<'a> {
         if call.step.condition.is_some() {
             call.inherited = match self.verdict(&call, past, records) {
                 Verdict::Skip(Scope::IS_FALSE) => Verdict::Skip("its task's `if` is false"),
+                Verdict::Fault(fault) if call.inherited == Verdict::Run => call.fault(&fault),
                 verdict => verdict,
             };
             call.forgiven = past.failures;
@@ -149,7 +165,7 @@ impl<'a> Agenda<'a> {
 
         let size = Step::flatten(std::slice::from_ref(turn.step)).len();
         stand_in.inherited = match Scope::new(self.job, &turn, past).items(each) {
-            Err(fault) => Verdict::Fault(fault),
+            Err(fault) => turn.fault(&fault),
             Ok(None) => Verdict::Unknown,
             Ok(Some(items)) if self.repeated + items.len() * size > Step::LIMIT => {
                 Verdict::Fault(format!(

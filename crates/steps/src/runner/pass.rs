@@ -122,6 +122,15 @@ impl<'a> Pass<'a> {
 
     /// Why a promotion that pushed nothing may still not have been meant to change nothing.
     fn loose_ends(&self) -> Option<String> {
+        if let Some(tag) = self
+            .workspace
+            .unpushed_tag()
+            .filter(|_| !self.has_lost_track)
+        {
+            return Some(format!(
+                "the tag {tag} was not pushed; give it as `tag` to a git-push"
+            ));
+        }
         let pushes = |step: &StepRecord| step.uses == "git-push" && step.may_have_written();
         if self.job.metadata.name.is_empty()
             || self.has_lost_track
@@ -291,11 +300,5 @@ fn must_be_seen_through(record: &StepRecord) -> bool {
 }
 
 fn blame(turn: &Turn<'_>, message: &str) -> String {
-    let step = turn.step;
-    let place = if step.written_at.is_empty() {
-        String::new()
-    } else {
-        format!(" at {}", step.written_at)
-    };
-    format!("{} ({}{place}): {message}", step.uses, turn.alias)
+    format!("{} ({}): {message}", turn.step.uses, turn.describe())
 }

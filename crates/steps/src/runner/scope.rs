@@ -10,6 +10,7 @@ use towpath_expr::{Evaluated, Host, Template, Value};
 use towpath_model::data::{Data, FieldPath};
 use towpath_model::{
     ForEach, FreightStatus, MetadataHolder, Resources, Secret, Step, Var, call_artifact_function,
+    did_you_mean,
 };
 
 use super::agenda::{Layer, Turn, Verdict};
@@ -190,9 +191,28 @@ impl<'a> Scope<'a> {
         }
         self.missed.take();
         match template.evaluate(self) {
-            Ok(Evaluated::Known { text, value }) => Ok(Some(Data::computed(text, &value))),
+            Ok(Evaluated::Known {
+                text: result,
+                value,
+            }) => {
+                if value.as_str().is_some_and(|it| it.contains("null")) {
+                    self.refuse_unset(text)?;
+                }
+                Ok(Some(Data::computed(result, &value)))
+            }
             Ok(Evaluated::Unknown) => Ok(None),
             Err(error) => Err(format!("{error}{}", self.missed.take().unwrap_or_default())),
+        }
+    }
+
+    /// An unset variable is nil, as in Kargo, but must not end up in text as the word `null`.
+    fn refuse_unset(&self, template: &str) -> Result<(), String> {
+        match Data::String(template.to_owned()).first_unset(|name| self.vars.contains_key(name)) {
+            Some(name) => Err(format!(
+                "nothing sets `vars.{name}`{}",
+                did_you_mean(&name, self.vars.keys())
+            )),
+            None => Ok(()),
         }
     }
 

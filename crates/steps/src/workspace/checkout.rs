@@ -31,6 +31,7 @@ pub(crate) struct Tag {
     pub(crate) signing_key: Option<Secret>,
     /// It may replace another of its name.
     pub(crate) force: bool,
+    pub(crate) is_pushed: bool,
 }
 
 /// A checkout, and the step that last set its base: the one to tell of a new tip.
@@ -129,6 +130,29 @@ impl Workspace {
 
     pub(crate) fn add_tag(&mut self, tag: Tag) {
         self.tags.push(tag);
+    }
+
+    pub(crate) fn mark_tag_pushed(&mut self, mirror: &Mirror, name: &str) {
+        for tag in &mut self.tags {
+            tag.is_pushed |= tag.mirror.same_as(mirror) && tag.new.name == name;
+        }
+    }
+
+    pub(crate) fn unpushed_tag(&self) -> Option<&str> {
+        let unpushed = self.tags.iter().find(|tag| !tag.is_pushed);
+        unpushed.map(|tag| tag.new.name.as_str())
+    }
+
+    /// A commit of `outer` would leave such changes out.
+    pub(crate) fn refuse_changed_submodules(&self, outer: &Checkout) -> Result<(), Error> {
+        let inside = self.checkouts_inside(outer);
+        for inner in self.checkouts.iter().filter(|it| it.gitlink.is_some()) {
+            let place = &inner.origin.place;
+            if inside.contains(place) && self.stage(inner)? != inner.tree_of(inner.head)? {
+                return Err(Error::ChangedSubmodule(place.to_string()));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn move_tags(&mut self, from: ObjectId, to: ObjectId) {

@@ -56,6 +56,10 @@ pub enum Error {
     NotSparsePath(String),
     #[error("{0} is outside the folders that `sparse` names, so it cannot be committed")]
     OutsideSparse(String),
+    #[error(
+        "the submodule {0} has changes, which belong to its own repository; commit and push it first"
+    )]
+    ChangedSubmodule(String),
     #[error("{0} is not in a checkout; git-clone makes one")]
     NotACheckout(String),
     #[error("cannot check out to {0}, which is not empty")]

@@ -265,6 +265,32 @@ fn a_faulty_pipeline_is_refused_with_the_cause() {
             "exactly one of `kustomize` and `helm`",
         ),
         (
+            app(
+                "repoURL: y, render: {kustomize: a, toBranch: b}",
+                "{name: a}, {name: c}",
+            ),
+            "replace each other's files on `b`",
+        ),
+        (
+            app("", "{name: a}, {name: b}, {name: c, stageName: app-a}"),
+            "`app-a` is defined twice",
+        ),
+        (
+            app("", "{name: a, from: []}, {name: b}"),
+            "`from` needs a stage",
+        ),
+        (
+            app("", "name: a").replace(
+                "template:",
+                "warehouse: {subscriptions: [git: {repoURL: a}]}, template:",
+            ),
+            "go beside `warehouse`",
+        ),
+        (
+            app("", "name: a").replace("towpath.dev", "towpath.io"),
+            "unknown version",
+        ),
+        (
             pipeline("app", "{stages: [name: a]}"),
             "with no `subscriptions`",
         ),
@@ -342,4 +368,29 @@ fn a_pipeline_as_people_save_it_expands_like_a_clean_one() {
             expected
         );
     }
+}
+
+#[test]
+fn a_faulty_entry_hides_nothing_in_the_others() {
+    let template =
+        "repoURL: y, render: {helm: {path: '${{ vars.stag }}'}, toBranch: 'to/${{ vars.stage }}'}";
+    let found = User::with(&[&app(
+        template,
+        "{name: a, soak: 1d}, {name: b, from: a}, {name: c, each: 3}",
+    )])
+    .findings();
+    let expected = [
+        "gives the chart the Freight's image",
+        "`vars.stag`",
+        "not a duration",
+        "`each` needs a list",
+    ];
+    assert_eq!(found.len(), expected.len(), "{found:#?}");
+    assert!(
+        found
+            .iter()
+            .zip(expected)
+            .all(|(found, it)| found.contains(it)),
+        "{found:#?}"
+    );
 }

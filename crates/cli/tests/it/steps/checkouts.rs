@@ -148,7 +148,11 @@ fn a_commit_keeps_a_submodule_moves_it_or_replaces_it() {
         user.declare(&[&releases("app", &["v2"]), &dev]);
         user.ok("promote dev");
     };
-    promote(write("src/vendor/lib/file") + UPDATE);
+    dev_with(&(start.clone() + &write("src/vendor/lib/file") + COMMIT + PUSH))
+        .run("promote dev")
+        .exits(1)
+        .says("the submodule src/vendor/lib has changes");
+    promote(UPDATE.to_owned());
     assert_eq!(
         (log(&outer, "main").len(), gitlink(&outer)),
         (3, library.tip("main"))

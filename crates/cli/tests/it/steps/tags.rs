@@ -65,6 +65,14 @@ fn a_tag_is_described_then_pushed_and_moves_only_by_force() {
 }
 
 #[test]
+fn a_tag_that_no_step_pushes_is_warned_of() {
+    let repo = deploy_repo();
+    let user = dev_with(&(clone(&repo.url()) + UPDATE + COMMIT + TAG + PUSH));
+    user.ok("plan dev").prints("the tag live was not pushed");
+    user.ok("promote dev").says("the tag live was not pushed");
+}
+
+#[test]
 fn an_old_commit_is_tagged_from_a_shallow_mirror() {
     let repo = deploy_repo();
     for _ in 0..60 {

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use towpath_expr::{Mention, Value};
 
+use crate::artifact_functions::sample_artifact;
 use crate::data::{Data, FieldPath};
 use crate::load::StepCatalog;
 use crate::{
@@ -100,6 +101,10 @@ impl<'a> Sight<'a> {
         let finding = |(at, mention): &(FieldPath, Mention)| {
             let finding = match mention {
                 Mention::Doubt(_) => None,
+                Mention::Field(function, name) => {
+                    let (sample, called) = (sample_artifact(function)?, format!("{function}()"));
+                    field(&sample, &called, &[name]).map(|(_, finding)| finding)
+                }
                 Mention::Read(path) => (self.read(path))
                     .filter(|(length, _)| !is_doubted(at, &path[..*length]))
                     .map(|(_, finding)| finding),

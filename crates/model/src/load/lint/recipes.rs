@@ -144,18 +144,11 @@ impl<'a> Walk<'a, '_> {
                 _ => document.unrunnable(&named.path, &error),
             }
         }
-        let parameters = || template.spec.parameters.iter().map(|it| &it.name);
-        let unset = || parameters().filter(|name| given.iter().all(|var| var.name != **name));
-        for Var { name, .. } in given
-            .iter()
-            .filter(|var| parameters().all(|it| *it != var.name))
-        {
-            let hint = did_you_mean(name, unset());
-            if !hint.is_empty() && !["pipeline", "stage", "item"].contains(&&**name) {
-                let template = template.name();
-                let message = format!("the template `{template}` has no parameter `{name}`{hint}");
-                document.undefined(&spot_of(name), message);
-            }
+        let parameters = template.spec.parameters.iter().map(|it| &it.name);
+        for (name, hint) in misspelt(&given, parameters.collect()) {
+            let template = template.name();
+            let message = format!("the template `{template}` has no parameter `{name}`{hint}");
+            document.undefined(&spot_of(name), message);
         }
 
         let spec = match sources.find(|source| source.metadata == template.metadata) {
@@ -241,6 +234,13 @@ impl<'a> Walk<'a, '_> {
             self.sight.outputs.insert(alias.to_owned(), None);
             return;
         };
+        for (name, hint) in misspelt(
+            &call.vars,
+            task.spec.vars.iter().map(|it| &it.name).collect(),
+        ) {
+            let message = format!("the task `{}` has no variable `{name}`{hint}", task.name());
+            spot.document.undefined(&spot.key("vars").path, message);
+        }
         let visible = self.sight.vars.iter().copied().collect();
         let [early, late] = decide::task_defaults(task, call, &visible).unwrap_or_else(|missing| {
             if self.sight.stage.is_some() {
@@ -341,4 +341,15 @@ impl<'a> Walk<'a, '_> {
         let document = &self.source.document;
         document.unrunnable(&FieldPath::of("metadata.name"), error);
     }
+}
+
+/// Those of `given` that are not declared but are close to one that was left unset, with the hint.
+fn misspelt<'a>(given: &'a [Var], declared: Vec<&String>) -> Vec<(&'a str, String)> {
+    let unset = || (declared.iter()).filter(|name| given.iter().all(|var| var.name != ***name));
+    let names = given.iter().map(|var| &var.name);
+    let strange = names.filter(|it| {
+        !declared.contains(it) && !["pipeline", "stage", "item"].contains(&it.as_str())
+    });
+    let hinted = strange.map(|name| (name.as_str(), did_you_mean(name, unset())));
+    hinted.filter(|(_, hint)| !hint.is_empty()).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use towpath_edit::Node;
+use towpath_edit::{Data as Read, Node};
 
 use super::Fault;
 use super::tree::{At, Tree};
@@ -38,11 +38,14 @@ pub(super) enum Upstream {
     Stage(String),
 }
 
-/// Reports a fault in every entry that has one.
-pub(super) fn drafts(pipeline: &Meta, spec: &Node) -> Result<Vec<Draft>, Vec<Fault>> {
+/// Goes on past a faulty entry, so that the others are checked too.
+pub(super) fn drafts(pipeline: &Meta, spec: &Node) -> (Vec<Draft>, Vec<Fault>) {
     let empty = At(spec.at).map([]);
     let template = spec.field("template").unwrap_or(&empty);
-    let mut faults = Vec::from_iter(check_form(template).err());
+    if let Err(fault) = check_form(template) {
+        return (Vec::new(), vec![fault]);
+    }
+    let mut faults = Vec::new();
     if template.field("name").is_some() {
         let message = "`name` belongs in an entry of `stages`; see also `stageName`";
         faults.push(Fault::new(template.place_of("name"), message));
@@ -55,28 +58,21 @@ pub(super) fn drafts(pipeline: &Meta, spec: &Node) -> Result<Vec<Draft>, Vec<Fau
 
     let (mut groups, mut room) = (Vec::new(), Pipeline::LIMIT);
     for own in entries {
-        match inherit(template, own).and_then(|entry| multiply(pipeline, entry, room)) {
+        let multiplied = |entry| multiply(pipeline, entry, room);
+        match inherit(template, own).and_then(|entry| entry.map(multiplied).transpose()) {
             Ok(group) => {
-                room -= group.len();
-                groups.push(group);
+                room -= group.as_ref().map_or(0, Vec::len);
+                groups.extend(group);
             }
+            Err(fault) if fault.message == too_many() => return (Vec::new(), vec![fault]),
             Err(fault) => faults.push(fault),
         }
-        if faults
-            .last()
-            .is_some_and(|fault| fault.message == too_many())
-        {
-            break;
-        }
     }
-    if faults.is_empty() {
-        faults = connect(&mut groups);
+    match exits(&groups) {
+        Ok(exits) => faults.extend(connect(&mut groups, &exits)),
+        Err(fault) => return (Vec::new(), vec![fault]),
     }
-    if faults.is_empty() {
-        Ok(groups.into_iter().flatten().collect())
-    } else {
-        Err(faults)
-    }
+    (groups.into_iter().flatten().collect(), faults)
 }
 
 fn check_form(node: &Node) -> Result<(), Fault> {
@@ -93,7 +89,8 @@ fn check_form(node: &Node) -> Result<(), Fault> {
     Err(Fault::new(node.place_of(second), message))
 }
 
-fn inherit(template: &Node, own: &Node) -> Result<Entry, Fault> {
+/// None if a field has the wrong type, which loading has reported.
+fn inherit(template: &Node, own: &Node) -> Result<Option<Entry>, Fault> {
     check_form(own)?;
     let has_any = |keys: &[&str]| keys.iter().any(|key| own.field(key).is_some());
     let mut inherited = template.clone().without(&["name"]);
@@ -111,7 +108,12 @@ fn inherit(template: &Node, own: &Node) -> Result<Entry, Fault> {
 
     let at = own.place_of("name");
     let decoded = data::decode::<PipelineStage>(&Data::from(&node), &FieldPath::default());
-    let fields = decoded.value.map_err(|problem| Fault::new(at, problem))?;
+    let (Ok(fields), Read::Map(_)) = (decoded.value, &own.data) else {
+        return match own.data {
+            Read::Null => Err(Fault::new(at, "a stage needs a `name`")),
+            _ => Ok(None),
+        };
+    };
     let name = match fields.name.clone() {
         None => return Err(Fault::new(at, "a stage needs a `name`")),
         Some(name) if name == "warehouse" => {
@@ -120,13 +122,13 @@ fn inherit(template: &Node, own: &Node) -> Result<Entry, Fault> {
         }
         Some(name) => name,
     };
-    Ok(Entry {
+    Ok(Some(Entry {
         name,
         at,
         node,
         fields,
         has_own_soak: own.field("soak").is_some(),
-    })
+    }))
 }
 
 /// The entry's Stages, of which there is `room` for so many.
@@ -202,33 +204,47 @@ fn variables(
     Vars::new(&pipeline.namespace, &given.overridden(written))
 }
 
-/// Gives each draft its upstream. A group is the drafts of one entry, and is never empty.
-fn connect(groups: &mut [Vec<Draft>]) -> Vec<Fault> {
-    let is_sequence = |entry: &Entry| {
-        (entry.fields.each.as_ref()).is_some_and(|each| each.0.order == ItemOrder::Sequence)
-    };
+impl Entry {
+    fn is_sequence(&self) -> bool {
+        (self.fields.each.as_ref()).is_some_and(|each| each.0.order == ItemOrder::Sequence)
+    }
+}
+
+/// By the name of an entry or the short name of a Stage: what Freight has passed once it is past it.
+type Exits = HashMap<String, Vec<Upstream>>;
+
+/// A group is the drafts of one entry, and is never empty.
+fn exits(groups: &[Vec<Draft>]) -> Result<Exits, Fault> {
     let stage = |draft: &Draft| Upstream::Stage(draft.name.clone());
-    let mut faults = Vec::new();
-    // What Freight has passed once it has passed the entry, or the Stage, of this name.
-    let mut exits = HashMap::from([("warehouse".to_owned(), vec![Upstream::OwnWarehouse])]);
-    for group in groups.iter() {
+    let mut exits = Exits::from([("warehouse".to_owned(), vec![Upstream::OwnWarehouse])]);
+    for group in groups {
         let entry = &group[0].entry;
-        let last = &group[if is_sequence(entry) {
+        let first_exit = if entry.is_sequence() {
             group.len() - 1
         } else {
             0
-        }..];
+        };
+        let whole = (
+            entry.name.clone(),
+            group[first_exit..].iter().map(stage).collect(),
+        );
         let items = group.iter().filter(|draft| draft.short_name != entry.name);
-        let names = items.map(|draft| (draft.short_name.clone(), vec![stage(draft)]));
-        for (name, stages) in names.chain([(entry.name.clone(), last.iter().map(stage).collect())])
-        {
+        let items = items.map(|draft| (draft.short_name.clone(), vec![stage(draft)]));
+        for (name, stages) in items.chain([whole]) {
             if exits.insert(name.clone(), stages).is_some() {
-                let message = format!("two stages are called `{name}`");
-                faults.push(Fault::new(entry.at, message));
+                return Err(Fault::new(
+                    entry.at,
+                    format!("two stages are called `{name}`"),
+                ));
             }
         }
     }
+    Ok(exits)
+}
 
+/// Gives each draft its upstream.
+fn connect(groups: &mut [Vec<Draft>], exits: &Exits) -> Vec<Fault> {
+    let mut faults = Vec::new();
     let mut entry_before = "warehouse".to_owned();
     for group in groups {
         let entry = Rc::clone(&group[0].entry);
@@ -252,7 +268,7 @@ fn connect(groups: &mut [Vec<Draft>]) -> Vec<Fault> {
                     Err(fault) => faults.push(fault),
                 }
             }
-            item_before = is_sequence(&entry).then(|| draft.short_name.clone());
+            item_before = entry.is_sequence().then(|| draft.short_name.clone());
         }
         entry_before.clone_from(&entry.name);
     }

@@ -10,7 +10,7 @@ mod short_form;
 mod tree;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use towpath_edit::Node;
@@ -42,6 +42,8 @@ struct Planned<'a> {
     pipeline: &'a Meta,
     document: &'a Document<'a>,
     has_warehouse: bool,
+    /// False if an entry has been left out for a fault, so that `from` may mislead.
+    is_whole: bool,
 }
 
 struct Generated {
@@ -89,6 +91,11 @@ fn add_warehouse(loader: &mut Loader<'_>, source: usize) {
         &loader.sources[source].document,
         loader.sources[source].metadata.clone(),
     );
+    let raw = spec_of(document).field("warehouse");
+    if let Some(raw) = raw.filter(|raw| raw.field("subscriptions").is_some()) {
+        let message = "`subscriptions` go beside `warehouse`, not in it";
+        document.error(raw.place_of("subscriptions").0, message);
+    }
     if let Some(spec) = warehouse_spec(spec_of(document)) {
         let name = At(spec.at).text(&pipeline.name);
         let node = resource("Warehouse", name, spec, &pipeline, document);
@@ -109,28 +116,33 @@ fn stages(loader: &Loader<'_>, pipelines: &[usize], project: &Project) -> Vec<Ge
             &loader.sources[source].metadata,
         );
         let has_warehouse = project.pipelines[&pipeline.name].status.warehouse.is_some();
-        match drafts::drafts(pipeline, spec_of(document)) {
-            Ok(drafts) => planned.extend(drafts.into_iter().map(|draft| Planned {
-                draft,
-                source,
-                pipeline,
-                document,
-                has_warehouse,
-            })),
-            Err(faults) => faults.into_iter().for_each(|it| report(document, it)),
-        }
+        let (drafts, faults) = drafts::drafts(pipeline, spec_of(document));
+        faults.into_iter().for_each(|it| report(document, it));
+        let entries = spec_of(document)
+            .field("stages")
+            .map_or(0, |all| all.items().len());
+        let is_whole = drafts.chunk_by(|a, b| a.entry.name == b.entry.name).count() == entries;
+        planned.extend(drafts.into_iter().map(|draft| Planned {
+            draft,
+            source,
+            pipeline,
+            document,
+            has_warehouse,
+            is_whole,
+        }));
     }
+    check_rendered_branches(&planned);
 
     let origins = origins::origins(&planned, project);
     let mut generated = Vec::new();
     for (planned, origins) in planned.into_iter().zip(origins) {
-        let spec = match origins {
-            // The fault is upstream, and has been reported there.
-            Ok(origins) if origins.is_empty() && planned.draft.entry.fields.spec.is_empty() => {
-                continue;
+        let spec = origins.and_then(|mut origins| {
+            // After a fault upstream, which has been reported, the Stage is only to be checked.
+            if origins.is_empty() {
+                origins.entry(planned.pipeline.name.clone()).or_default();
             }
-            origins => origins.and_then(|origins| stage_spec(&planned.draft, &origins, project)),
-        };
+            stage_spec(&planned, &origins, project)
+        });
         let Ok(spec) = spec.map_err(|fault| report(planned.document, fault)) else {
             continue;
         };
@@ -155,6 +167,25 @@ fn stages(loader: &Loader<'_>, pipelines: &[usize], project: &Project) -> Vec<Ge
         });
     }
     generated
+}
+
+/// Each would delete what the other has rendered.
+fn check_rendered_branches(planned: &[Planned<'_>]) {
+    let mut taken = HashMap::new();
+    for Planned {
+        draft, document, ..
+    } in planned
+    {
+        let Some((target, at)) = short_form::rendered_branch(draft) else {
+            continue;
+        };
+        if let Some(other) = taken.insert(target.clone(), &draft.name) {
+            let (name, branch) = (&draft.name, target.1);
+            let message =
+                format!("`{other}` and `{name}` would replace each other's files on `{branch}`");
+            document.error(at.0, message + "; put `${{ vars.stage }}` in its name");
+        }
+    }
 }
 
 fn add_stages(loader: &mut Loader<'_>, project: &str, generated: Vec<Generated>) {
@@ -196,10 +227,12 @@ fn add_stages(loader: &mut Loader<'_>, project: &str, generated: Vec<Generated>)
     }
 }
 
-fn stage_spec(draft: &Draft, origins: &Origins, project: &Project) -> Result<Node, Fault> {
+fn stage_spec(planned: &Planned<'_>, origins: &Origins, project: &Project) -> Result<Node, Fault> {
+    let draft = &planned.draft;
     let (at, node) = (draft.entry.at, &draft.entry.node);
     let warehouses: Vec<_> = (origins.keys().filter_map(|it| project.warehouses.get(it))).collect();
-    let steps = short_form::steps(draft, &warehouses)?.or(node.field("steps").cloned());
+    let steps =
+        short_form::steps(draft, &warehouses, planned.document)?.or(node.field("steps").cloned());
     let steps = steps.filter(|steps| !steps.items().is_empty());
     let raw = node.field("spec").cloned().unwrap_or(at.map([]));
     let raw_vars = raw.field("vars").filter(|vars| !vars.items().is_empty());

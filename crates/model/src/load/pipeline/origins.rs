@@ -16,7 +16,9 @@ pub(super) type Origins = IndexMap<String, IndexMap<String, At>>;
 /// For each of a project's drafts. `from` may cross Pipelines, so they are taken together.
 pub(super) fn origins(planned: &[Planned<'_>], project: &Project) -> Vec<Result<Origins, Fault>> {
     let drafts = || planned.iter().map(|planned| &planned.draft);
-    let positions: HashMap<_, _> = drafts().map(|draft| &draft.name).zip(0..).collect();
+    // Of two with one name, the first is loaded.
+    let names = drafts().map(|draft| &draft.name).enumerate().rev();
+    let positions: HashMap<_, _> = names.map(|(at, name)| (name, at)).collect();
     let generated_upstream = |draft: &Draft| {
         let position = |(upstream, _): &(Upstream, At)| match upstream {
             Upstream::Stage(name) => positions.get(name).copied(),
@@ -38,7 +40,7 @@ pub(super) fn origins(planned: &[Planned<'_>], project: &Project) -> Vec<Result<
         };
         all[at] = of_draft(&planned[at], project, carried_by, || {
             let siblings = planned.iter().filter(|it| it.source == planned[at].source);
-            let short_names = siblings.map(|it| &it.draft.short_name);
+            let short_names = siblings.flat_map(|it| [&it.draft.entry.name, &it.draft.short_name]);
             let names = drafts().map(|it| &it.name).chain(project.stages.keys());
             short_names.chain(names).collect()
         });
@@ -71,7 +73,7 @@ fn of_draft<'a>(
     }
     for (upstream, at) in &draft.upstream {
         let Upstream::Stage(name) = upstream else {
-            if !planned.has_warehouse {
+            if !planned.has_warehouse && planned.is_whole {
                 let message =
                     "with no `subscriptions`, this stage needs a Stage to take Freight `from`";
                 return Err(Fault::new(*at, message));
@@ -87,9 +89,12 @@ fn of_draft<'a>(
             }
             // It may be in files that were not given. Nothing gets past it, whatever is guessed.
             None => {
-                let hint = did_you_mean(name, known_names());
-                let message = format!("these files define no Stage `{name}`{hint}");
-                planned.document.undefined(at.0, message);
+                let known = known_names().into_iter().map(String::as_str);
+                let hint = did_you_mean(name, known.chain(["warehouse"]));
+                if planned.is_whole {
+                    let message = format!("these files define no Stage `{name}`{hint}");
+                    planned.document.undefined(at.0, message);
+                }
                 vec![own]
             }
         };

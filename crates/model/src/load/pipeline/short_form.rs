@@ -5,6 +5,8 @@ use towpath_edit::{Data as Read, Node};
 use super::Fault;
 use super::drafts::Draft;
 use super::tree::{At, Tree};
+use crate::data::Data;
+use crate::load::document::Document;
 use crate::{GitSubscription, Render, Source, Warehouse, url};
 
 /// The workspace's folders. Sources get theirs by number.
@@ -31,7 +33,11 @@ struct Form<'a> {
 }
 
 /// None if the draft uses none of the short form.
-pub(super) fn steps(draft: &Draft, warehouses: &[&Warehouse]) -> Result<Option<Node>, Fault> {
+pub(super) fn steps(
+    draft: &Draft,
+    warehouses: &[&Warehouse],
+    document: &Document<'_>,
+) -> Result<Option<Node>, Fault> {
     let (entry, fields) = (&draft.entry, &draft.entry.fields);
     let has_work = !fields.patches.is_empty() || fields.render.is_some();
     let has_settings = fields.branch.is_some() || fields.commit_message.is_some();
@@ -71,15 +77,28 @@ pub(super) fn steps(draft: &Draft, warehouses: &[&Warehouse]) -> Result<Option<N
         message: "Promote ${{ ctx.targetFreight.summary }} to ${{ ctx.stage }}".to_owned(),
     };
     form.clone_repository()?;
+    let has_image_patch = fields.patches.iter().any(|it| it.get("image").is_some());
+    if has_images && !has_image_patch {
+        form.set_images(document);
+    }
     form.patch()?;
     match (&fields.render, entry.node.field("render")) {
         (Some(render), Some(node)) => {
-            form.render(render, node, has_images)?;
+            form.render(render, node)?;
             form.publish(RENDERED);
         }
         _ => form.publish(REPO),
     }
     Ok(Some(entry.at.list(form.steps)))
+}
+
+/// The repository and branch that the draft renders to, where loading can tell.
+pub(super) fn rendered_branch(draft: &Draft) -> Option<((String, String), At)> {
+    let (fields, vars) = (&draft.entry.fields, &draft.vars);
+    let at = draft.entry.node.field("render")?.place_of("toBranch");
+    let address = vars.text(fields.repo_url.as_ref()?, at).ok()?;
+    let branch = vars.text(&fields.render.as_ref()?.to_branch, at).ok()?;
+    Some(((url::git(&address), branch), at))
 }
 
 impl<'a> Form<'a> {
@@ -118,6 +137,26 @@ impl<'a> Form<'a> {
         let config = at.map([("repoURL", self.repo_url.clone()), ("checkout", checkout)]);
         self.add("git-clone", "clone", config);
         Ok(())
+    }
+
+    /// Before the patches, so that those have the last word. A chart does not say where its image goes.
+    fn set_images(&mut self, document: &Document<'_>) {
+        let (at, Some(render)) = (
+            self.node.place_of("render"),
+            &self.draft.entry.fields.render,
+        ) else {
+            return;
+        };
+        if let Some(folder) = &render.kustomize {
+            let config = at.map([("path", at.text(format!("{REPO}/{folder}")))]);
+            self.add("kustomize-set-image", "images", config);
+        } else if render.helm.is_some() && !Data::from(self.node).calls("imageFrom") {
+            let advice = "add `setValues: [{key: image.tag, value: \"${{ imageFrom().Tag }}\"}]`";
+            document.warn(
+                at.0,
+                format!("nothing gives the chart the Freight's image; {advice}"),
+            );
+        }
     }
 
     /// One `patch` step, or one for each run of patches that copy from the same source.
@@ -208,16 +247,13 @@ impl<'a> Form<'a> {
         folder
     }
 
-    fn render(&mut self, render: &Render, node: &Node, has_images: bool) -> Result<(), Fault> {
+    fn render(&mut self, render: &Render, node: &Node) -> Result<(), Fault> {
         self.check_branches(render, node.place_of("toBranch"))?;
         let at = self.node.place_of("render");
         self.add("git-clear", "clear", at.map([("path", at.text(RENDERED))]));
         match (&render.kustomize, node.field("helm")) {
             (Some(folder), None) => {
                 let config = at.map([("path", at.text(format!("{REPO}/{folder}")))]);
-                if has_images && self.draft.entry.fields.patches.is_empty() {
-                    self.add("kustomize-set-image", "images", config.clone());
-                }
                 self.add(
                     "kustomize-build",
                     "render",

@@ -61,11 +61,8 @@ impl Vars {
         for (name, value) in &self.sorted {
             known.push((name.as_str(), self.value_of(&value.into(), &known)));
         }
-        let is_defined = |name: &&String| known.iter().any(|(known, _)| known == name);
-        if let Some(name) = written.vars_read().iter().find(|name| !is_defined(name))
-            && written.doubts().is_empty()
-        {
-            let hint = crate::did_you_mean(name, known.iter().map(|(name, _)| name));
+        if let Some(name) = written.first_unset(|name| known.iter().any(|it| it.0 == name)) {
+            let hint = crate::did_you_mean(&name, known.iter().map(|(name, _)| name));
             return Err(Fault::new(at, format!("nothing sets `vars.{name}`{hint}")));
         }
         match self.template(source, &known) {

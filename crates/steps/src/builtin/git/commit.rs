@@ -27,6 +27,7 @@ pub(crate) struct GitCommit {
 
 pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {
     let checkout = cx.workspace.checkout(&config.path)?;
+    cx.workspace.refuse_changed_submodules(&checkout)?;
     let tree = cx.workspace.stage(&checkout)?;
     if tree == checkout.tree_of(checkout.head)? {
         let head = checkout.head.map(|id| id.to_string()).unwrap_or_default();

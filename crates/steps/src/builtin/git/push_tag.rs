@@ -21,6 +21,7 @@ pub(super) fn run(
 ) -> Outcome {
     let mirror = checkout.mirror.with_deadline(cx.deadline);
     let done = land(name, &mirror, cx, outside)?;
+    cx.workspace.mark_tag_pushed(&mirror, name);
     let made = cx.workspace.tag(&mirror, name).map(|tag| tag.new.commit);
     let (Some(rebuilt), Some(landed)) = (made, done.text("commit")) else {
         return Ok(done);

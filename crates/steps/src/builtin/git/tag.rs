@@ -60,6 +60,7 @@ pub(crate) fn run(config: GitTag, cx: &mut Context<'_>, outside: &mut Reader<'_>
         new,
         signing_key,
         force: config.force,
+        is_pushed: false,
     });
     Ok(Done::default().output("commit", Value::verbatim(commit.to_string())))
 }
