@@ -14,6 +14,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use tempfile::TempDir;
 use towpath_testkit::git_http::GitHttp;
 use towpath_testkit::tools;
@@ -26,14 +27,30 @@ const MEMORY_ROUNDS: usize = 3;
 const LEAST_SPEEDUP: f64 = 6.0;
 const MOST_MEGABYTES: f64 = 60.0;
 
-pub(crate) fn run() -> Result<()> {
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Part {
+    Promotion,
+    Edits,
+    Pipelines,
+}
+
+pub(crate) fn run(parts: &[Part]) -> Result<()> {
     if let Err(error) = crate::tools::ensure(&["yq"]) {
         eprintln!("warning: {error:#}");
     }
     let binary = build()?;
+    let parts = if parts.is_empty() {
+        Part::value_variants()
+    } else {
+        parts
+    };
+    let results = parts.iter().map(|part| match part {
+        Part::Promotion => measure(&binary),
+        Part::Edits => edits::measure(&binary),
+        Part::Pipelines => pipelines::measure(&binary),
+    });
     // A missed target in one must not hide the others' figures.
-    let results = [measure, edits::measure, pipelines::measure].map(|measure| measure(&binary));
-    results.into_iter().collect()
+    results.reduce(Result::and).unwrap_or(Ok(()))
 }
 
 fn build() -> Result<PathBuf> {

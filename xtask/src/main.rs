@@ -18,13 +18,16 @@ enum Chore {
     /// Rewrite the docs that come from the code
     Generate,
     /// Time a promotion and edits against the tools that they replace, and many Pipelines
-    Bench,
+    Bench {
+        /// By default, all
+        parts: Vec<bench::Part>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Test(arguments) => test::run(&arguments),
         Chore::Generate => generate::run(),
-        Chore::Bench => bench::run(),
+        Chore::Bench { parts } => bench::run(&parts),
     }
 }

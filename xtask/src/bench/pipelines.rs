@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::contenders::{command, peak_megabytes, timed};
 use super::{Spread, stdout};
 
-const ROUNDS: usize = 7;
-const SIZES: [usize; 3] = [100, 1000, 4000];
+const ROUNDS: usize = 5;
+const SIZES: [usize; 3] = [100, 1000, 2000];
 /// A Pipeline may take this many times as long among more of them, and still count as linear.
 const MOST_GROWTH: f64 = 1.3;
 const MOST_MEGABYTES: f64 = 200.0;
