@@ -144,6 +144,8 @@ pub struct StepRecord {
     pub push: Option<PushRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub write: Option<WriteRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pull_request: Option<PullRequestRecord>,
     /// What the step had from outside, for a rebuild that must not ask again.
     #[serde(skip_serializing_if = "is_default")]
     pub answer: Option<Answer>,
@@ -188,6 +190,21 @@ pub struct PushRecord {
     pub candidates: Vec<String>,
     pub attempts: u32,
     pub landed: Option<String>,
+}
+
+/// A pull request that a step has opened, waited for or merged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PullRequestRecord {
+    #[serde(rename = "repoURL")]
+    pub repo_url: String,
+    pub number: u64,
+    pub url: String,
+    pub source_branch: String,
+    pub target_branch: String,
+    /// What the merge put at the head of the target branch. Only the step that saw it has it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub merged_commit: Option<String>,
 }
 
 /// An outside write other than a push to a branch. It is recorded before it is made, and dropped
