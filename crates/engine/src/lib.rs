@@ -4,6 +4,7 @@
 //! from the manifests on every run; the store holds only what has happened.
 
 mod access;
+mod actions;
 mod choose;
 mod compare;
 mod discovery;
@@ -23,6 +24,7 @@ use towpath_model::decide::Snapshot;
 use towpath_model::{Labels, PIPELINE_LABEL, Project, Stage, StageStatus, Warehouse, did_you_mean};
 use towpath_store::{Store, Stored, Typed};
 
+pub use actions::{ActionEntry, Happening};
 pub use compare::{Between, Comparison, LogEntry, Pair, Side};
 pub use discovery::{Refresh, SubscriptionReport};
 pub use doctor::{Check, Verdict};

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use towpath_model::{
-    FreightSpec, FreightStatus, Labels, Meta, Object, PipelineStatus, PromotionSpec,
-    PromotionStatus, StageStatus, WarehouseStatus,
+    ActionSpec, ActionStatus, FreightSpec, FreightStatus, Labels, Meta, Object, PipelineStatus,
+    PromotionSpec, PromotionStatus, StageStatus, WarehouseStatus,
 };
 
 use crate::{Collection, Error, Record, Store};
@@ -16,6 +16,11 @@ use crate::{Collection, Error, Record, Store};
 pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
     const KIND: &str;
     type Spec: Clone + Default + Serialize + DeserializeOwned;
+}
+
+impl Stored for ActionStatus {
+    const KIND: &str = "Action";
+    type Spec = ActionSpec;
 }
 
 impl Stored for FreightStatus {

@@ -1,4 +1,4 @@
-use towpath_engine::HistoryEntry;
+use towpath_engine::{ActionEntry, Happening, HistoryEntry};
 use towpath_model::{Phase, Trigger, WriteState};
 
 use super::Ended;
@@ -7,7 +7,7 @@ use crate::session::Session;
 use crate::ui::{BAD, DIM, GOOD, Line, NAME, NOTICE, Table};
 
 pub(super) fn run(session: &Session, stage: &str) -> Ended {
-    let (entries, ui) = (session.engine()?.history(stage)?, &session.ui);
+    let (entries, ui) = (session.engine()?.timeline(stage)?, &session.ui);
     ui.result(&entries, || {
         if entries.is_empty() {
             return ui.note(format!("Nothing has been promoted to {stage} yet."));
@@ -22,25 +22,46 @@ pub(super) fn run(session: &Session, stage: &str) -> Ended {
         ]);
         for entry in &entries {
             let when = entry
-                .started_at
+                .time()
                 .map(|time| format!("{time:.0}").replace('T', " ").replace('Z', ""));
-            let by = if entry.trigger == Trigger::Auto {
-                "auto-promotion"
-            } else {
-                &entry.actor
+            let cells = match entry {
+                Happening::Promotion(promotion) => promotion_cells(promotion),
+                Happening::Action(action) => action_cells(action),
             };
-            table.row([
-                when.unwrap_or_default().into(),
-                Line::styled(NAME, &entry.freight.spec.alias),
-                Line::from(&entry.freight.summary),
-                result(entry),
-                by.into(),
-                Line::styled(DIM, details(entry).join("; ")),
-            ]);
+            table.row([when.unwrap_or_default().into()].into_iter().chain(cells));
         }
         table.print(ui);
     })?;
     Ok(Exit::Done)
+}
+
+fn promotion_cells(entry: &HistoryEntry) -> [Line; 5] {
+    let by = if entry.trigger == Trigger::Auto {
+        "auto-promotion"
+    } else {
+        &entry.actor
+    };
+    [
+        Line::styled(NAME, &entry.freight.spec.alias),
+        Line::from(&entry.freight.summary),
+        result(entry),
+        by.into(),
+        Line::styled(DIM, details(entry).join("; ")),
+    ]
+}
+
+fn action_cells(entry: &ActionEntry) -> [Line; 5] {
+    let (alias, versions) = match &entry.freight {
+        Some(freight) => (freight.spec.alias.as_str(), freight.summary.as_str()),
+        None => ("-", "-"),
+    };
+    [
+        Line::styled(NAME, alias),
+        versions.into(),
+        Line::styled(NOTICE, entry.action),
+        Line::from(&entry.actor),
+        Line::styled(DIM, entry.message.lines().next().unwrap_or_default()),
+    ]
 }
 
 fn result(entry: &HistoryEntry) -> Line {

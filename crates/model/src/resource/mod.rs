@@ -1,5 +1,6 @@
 //! The resources, with Kargo's field names. Older spellings never get this far.
 
+mod action;
 mod freight;
 mod parsed;
 mod pattern;
@@ -20,6 +21,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use action::*;
 pub use freight::*;
 pub use parsed::*;
 pub use pattern::*;

@@ -1,0 +1,114 @@
+//! Who did what to a Stage, and when.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use towpath_model::{Action, ActionSpec, ActionStatus, Labels, Meta, STAGE_LABEL, Stage, Verb};
+use towpath_net::{mask_url_passwords, redact};
+use ulid::Ulid;
+
+use crate::{Engine, Error, FreightView, HistoryEntry};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionEntry {
+    pub name: String,
+    pub project: String,
+    pub stage: String,
+    pub action: Verb,
+    pub actor: String,
+    pub freight: Option<FreightView>,
+    pub message: String,
+    /// Spelled as for a promotion, so that one field orders both.
+    pub started_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind")]
+pub enum Happening {
+    Promotion(Box<HistoryEntry>),
+    Action(Box<ActionEntry>),
+}
+
+impl Happening {
+    pub fn time(&self) -> Option<Timestamp> {
+        match self {
+            Self::Promotion(promotion) => promotion.started_at,
+            Self::Action(action) => action.started_at,
+        }
+    }
+}
+
+impl Engine {
+    /// Adds to the Stage's history that the current user has done this now. `freight` is a name.
+    ///
+    /// Call it before the change that it describes: a crash in between then leaves an entry with no
+    /// effect, never an effect that no one answers for.
+    #[allow(dead_code)]
+    pub(crate) fn log(
+        &self,
+        stage: &Stage,
+        verb: Verb,
+        freight: Option<&str>,
+        message: &str,
+    ) -> Result<ActionEntry, Error> {
+        let now = self.runtime.clock.now();
+        let id = Ulid::from_parts(now.as_millisecond().unsigned_abs(), fastrand::u128(..));
+        let name = format!("{:.226}.{id}", stage.name()).to_lowercase();
+        let metadata = Meta {
+            labels: of_stage(stage.name()),
+            creation_timestamp: Some(now),
+            ..Meta::new(stage.project(), &name)
+        };
+        let spec = ActionSpec {
+            stage: stage.name().to_owned(),
+            verb,
+            actor: self.runtime.actor(),
+            freight: freight.map(str::to_owned),
+            message: mask_url_passwords(&redact(message)),
+        };
+        let stored = self.stored::<ActionStatus>(stage.project());
+        self.action_entry(stored.ensure(metadata, spec)?)
+    }
+
+    /// [`Self::history`] with the logged actions among the promotions, the newest first.
+    pub fn timeline(&self, stage: &str) -> Result<Vec<Happening>, Error> {
+        let promotions = self.history(stage)?;
+        let mut stages: BTreeSet<_> = (promotions.iter())
+            .map(|promotion| (promotion.project.as_str(), promotion.stage.as_str()))
+            .collect();
+        if stages.is_empty() {
+            let (project, stage) = self.stage(stage)?;
+            stages.insert((project.name(), stage.name()));
+        }
+        let mut all = Vec::new();
+        for (project, stage) in stages {
+            for action in (self.stored::<ActionStatus>(project)).list(&of_stage(stage))? {
+                all.push(Happening::Action(self.action_entry(action)?.into()));
+            }
+        }
+        all.extend((promotions.into_iter()).map(|entry| Happening::Promotion(entry.into())));
+        all.sort_by_key(|happening| Reverse(happening.time()));
+        Ok(all)
+    }
+
+    fn action_entry(&self, Action { metadata, spec, .. }: Action) -> Result<ActionEntry, Error> {
+        let freight = (spec.freight).map(|name| self.freight(&metadata.namespace, &name));
+        Ok(ActionEntry {
+            freight: freight.transpose()?.as_ref().map(FreightView::of),
+            name: metadata.name,
+            project: metadata.namespace,
+            stage: spec.stage,
+            action: spec.verb,
+            actor: spec.actor,
+            message: spec.message,
+            started_at: metadata.creation_timestamp,
+        })
+    }
+}
+
+fn of_stage(stage: &str) -> Labels {
+    Labels::from([(STAGE_LABEL.to_owned(), stage.to_owned())])
+}

@@ -1,0 +1,46 @@
+//! The log of what people did to a Stage, other than promoting to it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Object, is_default};
+
+/// Written once, and never changed. Its time is the creation timestamp.
+pub type Action = Object<ActionSpec, ActionStatus>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ActionSpec {
+    pub stage: String,
+    pub verb: Verb,
+    pub actor: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub freight: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ActionStatus {}
+
+/// What was done, as `history` words it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verb {
+    #[default]
+    Approved,
+    Withdrew,
+    Paused,
+    Resumed,
+    AskedToAbort,
+}
+
+impl fmt::Display for Verb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Withdrew => f.write_str("Withdrew approval"),
+            Self::AskedToAbort => f.write_str("Asked to abort"),
+            one_word => fmt::Debug::fmt(one_word, f),
+        }
+    }
+}
