@@ -14,6 +14,7 @@ mod stage_status;
 mod state_change;
 mod step;
 mod template;
+mod verification;
 mod warehouse;
 
 use std::collections::BTreeMap;
@@ -35,6 +36,7 @@ pub use stage_status::*;
 pub use state_change::*;
 pub use step::*;
 pub use template::*;
+pub use verification::*;
 pub use warehouse::*;
 
 pub const API_VERSION: &str = "towpath.dev/v1alpha1";

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Metadata, Object, Phase, is_default};
+use super::{Metadata, Object, Phase, Verification, is_default};
 
 /// The stored half of a Stage. It outlives the manifest, so an absent Stage is only dormant.
 pub type StageState = Object<(), StageStatus>;
@@ -19,6 +19,13 @@ pub struct StageStatus {
     pub current_promotion: Option<PromotionReference>,
     #[serde(skip_serializing_if = "is_default")]
     pub last_promotion: Option<FinishedPromotion>,
+    /// The latest. The write that settles a successful promotion also makes it `Pending`, and from
+    /// there every command moves it on through `Engine::advance_verification`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verification: Option<Verification>,
+    /// The few before it, the newest first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verification_history: Vec<Verification>,
     #[serde(skip_serializing_if = "is_default")]
     pub auto_promotion_holds: BTreeMap<String, PromotionReference>,
     /// Failures that would only repeat, so that auto-promotion does not try them again.
