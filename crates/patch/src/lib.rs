@@ -17,6 +17,7 @@ mod limits;
 mod merge;
 mod number;
 mod reconcile;
+mod revert;
 mod selector;
 
 pub use edits::{Edited, Edits, Fault, Matches, Replacement};
@@ -26,4 +27,5 @@ pub use jq::Jq;
 pub use json_patch::json_patch;
 pub use layers::merge_yaml_layers;
 pub use merge::merge;
+pub use revert::{Reverted, Versions, revert};
 pub use selector::Selector;

@@ -7,5 +7,6 @@ mod json_patch;
 mod layers;
 mod merge;
 mod properties;
+mod revert;
 mod selector;
 mod support;
