@@ -34,6 +34,8 @@ pub enum Error {
         freight: String,
         blocker: Blocker,
     },
+    #[error("cannot roll {stage} back: {reason}")]
+    NoRollback { stage: String, reason: String },
     #[error("the promotion {promotion} has to finish first: {message}")]
     Unfinished { promotion: String, message: String },
     #[error(transparent)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use towpath_model::{
     API_VERSION, Declared, Labels, Phase, Project, Promotion, PromotionStatus, PushRecord,
-    STAGE_LABEL, StageStatus, StepRecord, Trigger, WarehouseStatus,
+    Rollback, STAGE_LABEL, StageStatus, StepRecord, Trigger, WarehouseStatus,
 };
 use towpath_store::Stored;
 
@@ -46,6 +46,8 @@ pub struct HistoryEntry {
     pub finished_at: Option<Timestamp>,
     pub holds_auto_promotion: bool,
     pub skipped_steps: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollback: Option<Rollback>,
     /// Those that landed.
     pub pushes: Vec<PushRecord>,
     pub steps: Vec<StepRecord>,
@@ -234,6 +236,7 @@ impl Engine {
             started_at: metadata.creation_timestamp,
             finished_at: status.finished_at,
             holds_auto_promotion: spec.holds_auto_promotion,
+            rollback: spec.rollback,
             skipped_steps: spec.skip_steps,
             pushes: status
                 .pushes()

@@ -32,7 +32,7 @@ pub use error::Error;
 pub use explain::{Admission, Explained, Explanation, Looked, Preview, Question};
 pub use freight::FreightView;
 pub use inspect::{HistoryEntry, Kind};
-pub use promotion::{Plan, Request};
+pub use promotion::{Plan, Request, RollbackRequest};
 pub use run::{RunReport, StageError};
 pub use runtime::{Event, Runtime, Settings};
 pub use status::{Outlook, Slot, StageReport, Upcoming};

@@ -50,6 +50,7 @@ pub enum Event<'a> {
         stage: &'a str,
         freight: &'a Freight,
         writes: Writes,
+        is_rollback: bool,
     },
     Step(towpath_steps::Event<'a>),
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use jiff::Timestamp;
-use towpath_model::{Freight, Resources};
+use towpath_model::{Freight, Resources, Rollback};
 
 use crate::job::{Identity, Job, trailer};
 use crate::outcome::Halt;
@@ -45,6 +45,12 @@ impl<'a> Context<'a> {
 
     pub(crate) fn stage(&self) -> &'a str {
         &self.job.spec.stage
+    }
+
+    /// With its title, if this promotion is a rollback.
+    pub(crate) fn rollback(&self) -> Option<(String, &'a Rollback)> {
+        let rollback = self.job.spec.rollback.as_ref()?;
+        Some((self.job.rollback_title(), rollback))
     }
 
     pub(crate) fn resources(&self) -> &'a Resources {

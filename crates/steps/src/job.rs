@@ -39,6 +39,17 @@ pub struct Job<'a> {
     pub observe: &'a dyn Fn(Event<'_>),
 }
 
+impl Job<'_> {
+    pub(crate) fn rollback_title(&self) -> String {
+        let versions = self.freight.first().map(|freight| freight.spec.summary());
+        format!(
+            "Roll {} back to {}",
+            self.spec.stage,
+            versions.unwrap_or_default()
+        )
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Person {
     pub name: String,

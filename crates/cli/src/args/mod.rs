@@ -1,4 +1,5 @@
 mod manifests;
+mod rollback;
 mod tools;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use towpath_engine::Request;
 use towpath_model::decide::Wanted;
 
 pub(crate) use manifests::{KindName, ManifestCommand};
+pub(crate) use rollback::Rollback;
 pub(crate) use tools::{Documents, EditCommand, Preview, SetImage, Subst, WhenUnset};
 
 /// Moves releases from dev to production by editing a GitOps repository
@@ -119,6 +121,8 @@ pub(crate) enum Command {
         #[arg(short, long)]
         yes: bool,
     },
+    /// Undo a Stage's latest promotions, and keep what others have changed
+    Rollback(Rollback),
     /// Record what a Stage already runs, writing nothing outside
     #[command(group = clap::ArgGroup::new("which").args(["freight", "images", "commits"]).required(true).multiple(true))]
     Adopt {

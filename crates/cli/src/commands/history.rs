@@ -36,10 +36,10 @@ pub(super) fn run(session: &Session, stage: &str) -> Ended {
 }
 
 fn promotion_cells(entry: &HistoryEntry) -> [Line; 5] {
-    let by = if entry.trigger == Trigger::Auto {
-        "auto-promotion"
-    } else {
-        &entry.actor
+    let by = match (entry.trigger, &entry.rollback) {
+        (Trigger::Auto, None) => "auto-promotion",
+        (Trigger::Auto, Some(_)) => "auto-rollback",
+        _ => &entry.actor,
     };
     [
         Line::styled(NAME, &entry.freight.spec.alias),
@@ -66,6 +66,8 @@ fn action_cells(entry: &ActionEntry) -> [Line; 5] {
 
 fn result(entry: &HistoryEntry) -> Line {
     match entry.phase {
+        Phase::Succeeded if entry.rollback.is_some() => Line::styled(NOTICE, "Rolled back"),
+        phase if entry.rollback.is_some() => Line::styled(BAD, format!("Rollback: {phase}")),
         Phase::Succeeded if entry.trigger == Trigger::Adopt => Line::styled(GOOD, "Adopted"),
         Phase::Succeeded => Line::styled(GOOD, entry.phase),
         Phase::Running | Phase::Aborted => Line::styled(NOTICE, entry.phase),
@@ -75,6 +77,16 @@ fn result(entry: &HistoryEntry) -> Line {
 
 fn details(entry: &HistoryEntry) -> Vec<String> {
     let mut details = pushes(entry);
+    if let Some(rollback) = &entry.rollback {
+        details.extend(rollback.reason.lines().next().map(str::to_owned));
+        details.extend(rollback.force.then(|| "forced".to_owned()));
+        details.extend(
+            rollback
+                .during_freeze
+                .iter()
+                .map(|it| format!("although {it}")),
+        );
+    }
     details.extend(
         entry
             .skipped_steps

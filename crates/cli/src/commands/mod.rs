@@ -13,6 +13,7 @@ mod migrate;
 mod plan;
 mod promote;
 mod refresh;
+mod rollback;
 mod run;
 mod set_image;
 mod status;
@@ -76,6 +77,7 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Promote { target, skip, yes } => {
             promote::run(session, target.into_request(skip), yes)
         }
+        Command::Rollback(arguments) => rollback::run(session, arguments),
         Command::Adopt { target } => promote::adopt(session, &target.into_request(Skip::default())),
         Command::Run { skip } => run::run(session, &skip.steps),
         Command::History { stage } => history::run(session, &stage),

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 use towpath_engine::{Plan, Request};
-use towpath_model::StepStatus;
+use towpath_model::{Rollback, StepStatus};
 
 use super::Ended;
 use crate::args::Global;
@@ -97,12 +97,34 @@ pub(super) fn print(ui: &Ui, plan: &Plan) {
             format!("\nThe promotion {name} has not finished, and is settled first."),
         ));
     }
-    if plan.holds_auto_promotion {
+    if let Some(rollback) = &plan.rollback {
+        ui.print("");
+        rollback_notes(&plan.stage, rollback)
+            .into_iter()
+            .for_each(|line| ui.print(line));
+    } else if plan.holds_auto_promotion {
         ui.print(Line::styled(
             NOTICE,
             "\nThis is not the newest Freight, so auto-promotion will be held.",
         ));
     }
+}
+
+pub(super) fn rollback_notes(stage: &str, rollback: &Rollback) -> Vec<Line> {
+    let effects = rollback
+        .lasting_effects
+        .iter()
+        .map(|effect| format!("Cannot be undone: {effect}"));
+    let freeze = rollback
+        .during_freeze
+        .iter()
+        .map(|freeze| format!("This goes ahead although {freeze}."));
+    let hold = format!("After a rollback, auto-promotion is held until `towpath resume {stage}`.");
+    effects
+        .chain(freeze)
+        .chain([hold])
+        .map(|note| Line::styled(NOTICE, note))
+        .collect()
 }
 
 /// Names the Freight in full, so that the command means this plan however late it is run.

@@ -45,7 +45,7 @@ pub(super) fn adopt(session: &Session, request: &Request) -> Ended {
     conclude(&session.ui, &session.engine()?.adopt(request)?)
 }
 
-fn conclude(ui: &Ui, promotion: &HistoryEntry) -> Ended {
+pub(super) fn conclude(ui: &Ui, promotion: &HistoryEntry) -> Ended {
     ui.result(promotion, || print_success(ui, promotion))?;
     Ok(report_trouble(ui, promotion))
 }
@@ -56,6 +56,14 @@ pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {
     }
     let (verb, preposition, outcome) =
         match (promotion.trigger, history::pushes(promotion).join(", ")) {
+            (_, pushes) if promotion.rollback.is_some() => {
+                let pushes = Some(pushes).filter(|it| !it.is_empty());
+                (
+                    "Rolled back to ",
+                    " in ",
+                    format!(": {}", pushes.unwrap_or("nothing was pushed".to_owned())),
+                )
+            }
             (Trigger::Adopt, _) => ("Adopted ", " in ", String::new()),
             (_, pushes) if pushes.is_empty() => {
                 ("Promoted ", " to ", ": nothing was pushed".to_owned())
@@ -66,7 +74,11 @@ pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {
         .then(NAME, &promotion.freight)
         .plain(preposition);
     ui.print(line.then(BOLD, &promotion.stage).plain(outcome));
-    if promotion.holds_auto_promotion {
+    if let Some(rollback) = &promotion.rollback {
+        plan::rollback_notes(&promotion.stage, rollback)
+            .into_iter()
+            .for_each(|line| ui.note(line));
+    } else if promotion.holds_auto_promotion {
         ui.note(Line::styled(
             NOTICE,
             format!(
@@ -90,6 +102,7 @@ pub(super) fn report_trouble(ui: &Ui, promotion: &HistoryEntry) -> Exit {
         Phase::Running => ui.warn(format!(
             "the promotion of {freight} to {stage} is not finished: {message}\n`towpath run` takes it up again"
         )),
+        _ if promotion.rollback.is_some() => ui.error(format!("cannot roll {stage} back to {freight}: {message}")),
         _ => ui.error(format!("cannot promote {freight} to {stage}: {message}")),
     }
     promotion.phase.into()

@@ -51,16 +51,18 @@ impl Ui {
                 stage,
                 freight,
                 writes,
+                is_rollback,
             } => {
-                let verb = if writes == Writes::Perform {
-                    "Promoting "
-                } else {
-                    "Planning "
+                let (verb, preposition) = match (writes, is_rollback) {
+                    (Writes::Perform, false) => ("Promoting ", " to "),
+                    (Writes::Describe, false) => ("Planning ", " to "),
+                    (Writes::Perform, true) => ("Rolling back to ", " in "),
+                    (Writes::Describe, true) => ("Planning a rollback to ", " in "),
                 };
                 self.note(
                     Line::from(verb)
                         .then(NAME, freight)
-                        .plain(" to ")
+                        .plain(preposition)
                         .then(BOLD, stage),
                 );
             }

@@ -15,6 +15,7 @@ mod pipelines;
 mod plans;
 mod recovery;
 mod registry_warehouses;
+mod rollback;
 mod runner;
 mod schema;
 mod stages;

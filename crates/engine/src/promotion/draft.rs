@@ -54,6 +54,7 @@ pub(crate) fn draft(
         recipe_fingerprint: decide::fingerprint(&recipe),
         vars: recipe.vars,
         steps: recipe.steps,
+        rollback: None,
     };
     let metadata = Meta {
         labels: Labels::from([(STAGE_LABEL.to_owned(), stage.name().to_owned())]),

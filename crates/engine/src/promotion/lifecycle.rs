@@ -86,6 +86,7 @@ impl Engine {
                 stage: &spec.stage,
                 freight: &freight[0],
                 writes,
+                is_rollback: spec.rollback.is_some(),
             });
         }
         let state = PromotionState {
@@ -220,6 +221,10 @@ impl Claimed<'_> {
                 .filter(|old| old.name != spec.freight)
             {
                 freight.change_status(&old.name, |status| decide::leave(status, stage, at))?;
+            }
+            // What has been rolled back must not go on to the next Stage.
+            for name in spec.rollback.iter().flat_map(|rollback| &rollback.freight) {
+                freight.change_status(name, |status| _ = status.verified_in.remove(stage))?;
             }
             let is_verified = !self.stage.spec.needs_verification();
             freight.change_status(&spec.freight, |status| {

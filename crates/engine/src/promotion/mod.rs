@@ -3,14 +3,18 @@
 mod draft;
 mod lifecycle;
 mod name;
+mod rollback;
 mod state;
 
 use serde::Serialize;
 use towpath_model::decide::{self, Snapshot, Wanted};
-use towpath_model::{Freight, Phase, Promotion, PromotionStatus, Stage, StepRecord, Trigger};
+use towpath_model::{
+    Freight, Phase, Promotion, PromotionStatus, Rollback, Stage, StepRecord, Trigger,
+};
 use towpath_steps::PlannedPush;
 
 pub(crate) use draft::draft;
+pub use rollback::RollbackRequest;
 
 use crate::{Engine, Error, FreightView, HistoryEntry};
 
@@ -41,6 +45,8 @@ pub struct Plan {
     pub warning: Option<String>,
     /// Why the promotion would not succeed. The pushes are then as far as it got.
     pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollback: Option<Rollback>,
 }
 
 impl Plan {
@@ -81,7 +87,18 @@ impl Engine {
             &request.skip_steps,
             self.runtime.actor(),
         )?;
-        let report = self.rehearse(project, &promotion)?;
+        self.describe(&snapshot, stage, &promotion)
+    }
+
+    fn describe(
+        &self,
+        snapshot: &Snapshot<'_>,
+        stage: &Stage,
+        promotion: &Promotion,
+    ) -> Result<Plan, Error> {
+        let project = snapshot.project;
+        let freight = self.freight(project.name(), &promotion.spec.freight)?;
+        let report = self.rehearse(project, promotion)?;
         let PromotionStatus {
             phase,
             message,
@@ -104,6 +121,7 @@ impl Engine {
             pushes: report.planned,
             warning: (phase == Phase::Succeeded && !message.is_empty()).then(|| message.clone()),
             error: (phase != Phase::Succeeded).then_some(message),
+            rollback: promotion.spec.rollback.clone(),
         })
     }
 

@@ -6,8 +6,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    CurrentFreight, Failure, FinishedPromotion, FreightStatus, Phase, Promotion,
-    PromotionReference, StageStatus, Stay, Trigger, Verified,
+    CurrentFreight, Failure, FinishedPromotion, FreightStatus, Hold, Phase, Promotion, StageStatus,
+    Stay, Trigger, Verified,
 };
 
 /// The Freight has entered the Stage. With nothing to verify, arriving is passing.
@@ -51,6 +51,16 @@ pub fn settle_stage(stage: &mut StageStatus, promotion: &Promotion, at: Timestam
         finished_at: at,
     });
 
+    let holds = &mut stage.auto_promotion_holds;
+    let hold = Hold {
+        name: name.clone(),
+        freight: freight.clone(),
+        until_resumed: spec.rollback.is_some(),
+    };
+    if hold.until_resumed && (phase == Phase::Succeeded || promotion.status.may_have_written()) {
+        holds.insert(warehouse.clone(), hold.clone());
+    }
+
     match phase {
         Phase::Succeeded => {
             if stage
@@ -67,14 +77,14 @@ pub fn settle_stage(stage: &mut StageStatus, promotion: &Promotion, at: Timestam
             stage.failures.remove(warehouse);
             match spec.trigger {
                 Trigger::Adopt => stage.adopted_at = Some(at),
-                _ if spec.holds_auto_promotion => {
-                    let hold = PromotionReference { name, freight };
-                    stage.auto_promotion_holds.insert(warehouse.clone(), hold);
-                }
-                _ => drop(stage.auto_promotion_holds.remove(warehouse)),
+                _ if holds.get(warehouse).is_some_and(|hold| hold.until_resumed) => {}
+                _ if spec.holds_auto_promotion => drop(holds.insert(warehouse.clone(), hold)),
+                _ => drop(holds.remove(warehouse)),
             }
         }
-        Phase::Failed | Phase::Errored if !promotion.status.retryable => {
+        Phase::Failed | Phase::Errored
+            if !promotion.status.retryable && spec.rollback.is_none() =>
+        {
             let failure = Failure {
                 promotion: name,
                 freight,

@@ -7,6 +7,7 @@ mod pattern;
 mod pipeline;
 mod project;
 mod promotion;
+mod rollback;
 mod secret;
 mod selector;
 mod stage;
@@ -29,6 +30,7 @@ pub use pattern::*;
 pub use pipeline::*;
 pub use project::*;
 pub use promotion::*;
+pub use rollback::*;
 pub use secret::*;
 pub use selector::*;
 pub use stage::*;
@@ -44,6 +46,9 @@ pub const KARGO_API_VERSION: &str = "kargo.akuity.io/v1alpha1";
 
 /// On a Promotion: the Stage that it belongs to.
 pub const STAGE_LABEL: &str = "towpath.dev/stage";
+
+/// How the name of a branch that is made for one promotion starts.
+pub const GENERATED_BRANCH: &str = "kargo/promotion/";
 
 pub type Labels = BTreeMap<String, String>;
 

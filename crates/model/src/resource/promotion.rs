@@ -4,7 +4,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Object, Origin, StateChange, Step, Var, is_default};
+use super::{Object, Origin, PushedFrom, Rollback, StateChange, Step, Var, is_default};
 use crate::data::Data;
 
 pub type Promotion = Object<PromotionSpec, PromotionStatus>;
@@ -31,6 +31,8 @@ pub struct PromotionSpec {
     pub steps: Vec<Step>,
     /// Of the variables and steps as written, before passwords in URLs were masked for storage.
     pub recipe_fingerprint: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rollback: Option<Rollback>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,6 +148,9 @@ pub struct StepRecord {
     pub write: Option<WriteRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub pull_request: Option<PullRequestRecord>,
+    /// In a rollback: the pushed commits whose changes this step has undone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undone: Vec<String>,
     /// What the step had from outside, for a rebuild that must not ask again.
     #[serde(skip_serializing_if = "is_default")]
     pub answer: Option<Answer>,
@@ -190,6 +195,11 @@ pub struct PushRecord {
     pub candidates: Vec<String>,
     pub attempts: u32,
     pub landed: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pushed_from: PushedFrom,
+    /// The paths that the last attempt changed, up to a limit. Git has the rest.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
 }
 
 /// A pull request that a step has opened, waited for or merged.

@@ -27,7 +27,7 @@ pub struct StageStatus {
     #[serde(skip_serializing_if = "is_default")]
     pub verification_history: Vec<Verification>,
     #[serde(skip_serializing_if = "is_default")]
-    pub auto_promotion_holds: BTreeMap<String, PromotionReference>,
+    pub auto_promotion_holds: BTreeMap<String, Hold>,
     /// Failures that would only repeat, so that auto-promotion does not try them again.
     #[serde(skip_serializing_if = "is_default")]
     pub failures: BTreeMap<String, Failure>,
@@ -37,6 +37,17 @@ pub struct StageStatus {
     /// By the keys that steps have set.
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: Metadata,
+}
+
+/// The promotion that holds auto-promotion, and its Freight.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hold {
+    pub name: String,
+    pub freight: String,
+    /// After a rollback, promoting the newest Freight does not lift it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub until_resumed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,7 @@ use std::sync::LazyLock;
 
 use towpath_edit::Format;
 
+pub(crate) use self::git::rollback;
 pub use self::git::signs;
 use crate::definition::Definition as Step;
 

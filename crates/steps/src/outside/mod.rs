@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use towpath_git::{Mirror, ObjectId, Push, Pushed, Revision};
-use towpath_model::{PromotionStatus, PushRecord, StepRecord, StepStatus, url};
+use towpath_model::{PromotionStatus, PushRecord, PushedFrom, StepRecord, StepStatus, url};
 
 pub(crate) use self::once::{Earlier, Miss};
 use self::planned::describe;
@@ -22,6 +22,8 @@ use crate::workspace::Checkout;
 
 /// How far back another installation's promotion is looked for. A first fetch brings this many.
 const RECENT_COMMITS: usize = 40;
+
+const MOST_FILES_RECORDED: usize = 200;
 
 /// What a run keeps from one pass over the steps to the next.
 #[derive(Default)]
@@ -81,6 +83,10 @@ impl<'a> Reader<'a> {
     /// The running step's durable record, as its earlier runs left it.
     pub(crate) fn record(&mut self) -> &mut StepRecord {
         &mut self.progress.steps[self.step]
+    }
+
+    pub(crate) fn earlier_records(&self) -> &[StepRecord] {
+        &self.progress.steps[..self.step]
     }
 
     fn later_records(&self) -> &[StepRecord] {
@@ -216,7 +222,19 @@ impl<'a> Writer<'a> {
             return Err(Halt::Refused(obstacle.clone()));
         }
 
+        let before = checkout.tree_of(push.expected.or(checkout.base))?;
+        let changes = mirror.diff(before, mirror.commit(push.commit)?.tree)?;
         let record = self.push_record();
+        record.files = changes
+            .into_iter()
+            .take(MOST_FILES_RECORDED)
+            .map(|it| it.path)
+            .collect();
+        record.pushed_from = PushedFrom {
+            path: checkout.origin.place.to_string(),
+            branch: checkout.branch.clone(),
+            base: checkout.base.map(|id| id.to_string()),
+        };
         record.repo_url = url::without_userinfo(mirror.url());
         record.branch.clone_from(&push.branch);
         record.base = push.expected.map(|id| id.to_string());

@@ -42,6 +42,16 @@ pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) 
         progress.steps = (Step::flatten(&job.spec.steps).into_iter().map(pending)).collect();
     }
 
+    // The steps that read them are left out, but their values may be in the diff.
+    if job.spec.rollback.is_some() {
+        let secrets = job
+            .resources
+            .secrets
+            .values()
+            .chain(job.shared_resources.secrets.values());
+        secrets.for_each(|secret| _ = crate::job::reveal(secret));
+    }
+
     let (mut memory, mut planned) = (Memory::default(), Vec::new());
     let mut replays_left = MOST_REPLAYS;
     loop {

@@ -10,6 +10,7 @@ use super::past::Past;
 use super::preflight;
 use super::scope::Scope;
 use crate::builtin::Catalog;
+use crate::builtin::rollback::Role;
 use crate::job::{Event, Job, Writes};
 use crate::outcome::{Cause, Done, Halt};
 use crate::outside::{Memory, PlannedPush};
@@ -97,21 +98,22 @@ impl<'a> Pass<'a> {
 
     /// Writes the promotion's phase, message and outputs.
     pub(super) fn finish(self, ending: Ending) -> Workspace {
-        let (phase, message, cause) = match (ending, self.first_failure.clone()) {
-            (Ending::Completed, None) => (
-                Phase::Succeeded,
-                self.loose_ends().unwrap_or_default(),
-                Cause::Inside,
-            ),
-            (Ending::Completed, Some(failure)) => failure,
-            (Ending::Waiting(message), _) => (Phase::Running, message, Cause::Inside),
-            (Ending::Refused(message), _) => (Phase::Failed, message, Cause::Outside),
-            (Ending::Replay { branch, .. }, _) => (
-                Phase::Errored,
-                format!("{branch} keeps moving"),
-                Cause::Outside,
-            ),
-        };
+        let (phase, message, cause) =
+            match (ending, self.first_failure.clone().or(self.not_undone())) {
+                (Ending::Completed, None) => (
+                    Phase::Succeeded,
+                    self.loose_ends().unwrap_or_default(),
+                    Cause::Inside,
+                ),
+                (Ending::Completed, Some(failure)) => failure,
+                (Ending::Waiting(message), _) => (Phase::Running, message, Cause::Inside),
+                (Ending::Refused(message), _) => (Phase::Failed, message, Cause::Outside),
+                (Ending::Replay { branch, .. }, _) => (
+                    Phase::Errored,
+                    format!("{branch} keeps moving"),
+                    Cause::Outside,
+                ),
+            };
         self.progress.retryable = cause == Cause::Outside && !self.progress.may_have_written();
         self.progress.phase = phase;
         self.progress.message = redact(&message);
@@ -166,7 +168,20 @@ impl<'a> Pass<'a> {
             self.look_back(position, turn, Cause::Inside);
             return Ok(());
         }
-        let result = self.evaluate_and_run(position, turn);
+        let result = match turn.role(self.job) {
+            Some(Role::LeftOut(outputs)) => {
+                self.leave_out(position, turn, outputs);
+                return Ok(());
+            }
+            Some(Role::RunsIfItCan(_)) => match self.evaluate_and_run(position, turn) {
+                Err(Halt::Failed(_) | Halt::Errored(..)) => {
+                    self.leave_out(position, turn, Value::Map(Default::default()));
+                    return Ok(());
+                }
+                result => result,
+            },
+            _ => self.evaluate_and_run(position, turn),
+        };
 
         let rest = &self.progress.steps[position..];
         let is_unsettled = must_be_seen_through(&rest[0]);
@@ -212,6 +227,35 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    /// Later steps take it to have succeeded, so that a commit which depends on it is still made.
+    fn leave_out(&mut self, position: usize, turn: &Turn<'_>, outputs: Value) {
+        self.conclude(position, StepStatus::Skipped, "not needed in a rollback");
+        self.past.outputs.add(&turn.alias, outputs, false);
+        self.past.add(turn, StepStatus::Succeeded);
+    }
+
+    /// What a rollback should have undone, but came to no step that could.
+    fn not_undone(&self) -> Option<(Phase, String, Cause)> {
+        let (rollback, steps) = (self.job.spec.rollback.as_ref()?, &self.progress.steps);
+        let is_undone = |commit| steps.iter().any(|step| step.undone.contains(commit));
+        let left = rollback
+            .landings
+            .iter()
+            .find(|it| !self.has_lost_track && !is_undone(&it.after))?;
+        let message = format!(
+            "commit {:.7} on {} of {} stays, as no step of the Stage commits there now",
+            left.after, left.branch, left.repo_url
+        );
+        Some(match rollback.force {
+            true => (Phase::Succeeded, message, Cause::Inside),
+            false => (
+                Phase::Failed,
+                message + "; `--force` goes on without it",
+                Cause::Inside,
+            ),
+        })
+    }
+
     /// Lets later steps see how this one ended. `cause` is that of its failure, if it failed.
     fn look_back(&mut self, position: usize, turn: &Turn<'_>, cause: Cause) {
         let record = &self.progress.steps[position];
@@ -252,6 +296,10 @@ impl<'a> Pass<'a> {
             Verdict::Run | Verdict::Unknown => return Err(Halt::Unknown),
         }
         let definition = preflight::runnable(step).map_err(Halt::outside)?;
+        let definition = match turn.role(self.job) {
+            Some(Role::Runs(stand_in) | Role::RunsIfItCan(stand_in)) => stand_in,
+            _ => definition,
+        };
         let config = Scope::new(self.job, turn, &self.past).config(definition.evaluates_keys);
         let config = config.map_err(Halt::inside)?.ok_or(Halt::Unknown)?;
 

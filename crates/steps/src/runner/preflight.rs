@@ -6,6 +6,7 @@ use towpath_model::{Step, StepRecord, StepStatus, did_you_mean};
 use super::agenda::{Agenda, Turn, Verdict};
 use super::past::Past;
 use super::scope::Scope;
+use crate::builtin::rollback::Role;
 use crate::builtin::{Catalog, signs};
 use crate::definition::Definition;
 use crate::job::Job;
@@ -25,6 +26,11 @@ pub(super) fn obstacle(
         let verdict = Scope::new(job, &turn, &past).verdict();
         if turn.is_left_out(job) || matches!(verdict, Verdict::Skip(_)) {
             past.add(&turn, StepStatus::Skipped);
+            continue;
+        }
+        if let Some(Role::LeftOut(_)) = turn.role(job) {
+            past.outputs.add(&turn.alias, Value::Unknown, false);
+            past.add(&turn, StepStatus::Succeeded);
             continue;
         }
         match runnable(turn.step).and_then(|step| can_sign(job, step).map(|()| step)) {

@@ -44,7 +44,10 @@ pub(crate) fn ctx(
     let meta = Value::record([
         (
             "promotion",
-            Value::record([("actor", text(&spec.actor)), ("rollback", false.into())]),
+            Value::record([
+                ("actor", text(&spec.actor)),
+                ("rollback", spec.rollback.is_some().into()),
+            ]),
         ),
         ("step", Value::record([("alias", text(step))])),
     ]);

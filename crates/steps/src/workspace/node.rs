@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use towpath_git::{Entry, EntryKind, Mirror, ObjectId};
+use towpath_git::{EntryKind, Mirror, ObjectId};
 
 use super::Error;
 
@@ -54,6 +54,23 @@ impl Node {
         Self::File {
             content: Content::Bytes(bytes.into().into()),
             mode,
+        }
+    }
+
+    pub(crate) fn of_git(mirror: &Mirror, kind: EntryKind, id: ObjectId) -> Self {
+        let content = Content::Blob(mirror.clone(), id);
+        match kind {
+            EntryKind::File => Self::File {
+                content,
+                mode: PLAIN_MODE,
+            },
+            EntryKind::Executable => Self::File {
+                content,
+                mode: 0o755,
+            },
+            EntryKind::Link => Self::Link(content),
+            EntryKind::Submodule => Self::Submodule(id),
+            EntryKind::Directory => Self::Dir(Dir::Tree(mirror.clone(), id)),
         }
     }
 
@@ -121,7 +138,12 @@ impl Dir {
             Self::Tree(mirror, id) => {
                 let entries = mirror.read_tree(*id)?.into_iter();
                 entries
-                    .map(|entry| (entry.name.clone(), from_git(mirror, &entry)))
+                    .map(|entry| {
+                        (
+                            entry.name.clone(),
+                            Node::of_git(mirror, entry.kind, entry.id),
+                        )
+                    })
                     .collect()
             }
             Self::Disk(path) => from_disk(path).map_err(Error::io(path))?,
@@ -140,23 +162,6 @@ impl Dir {
                 self.open()
             }
         }
-    }
-}
-
-fn from_git(mirror: &Mirror, entry: &Entry) -> Node {
-    let content = Content::Blob(mirror.clone(), entry.id);
-    match entry.kind {
-        EntryKind::File => Node::File {
-            content,
-            mode: PLAIN_MODE,
-        },
-        EntryKind::Executable => Node::File {
-            content,
-            mode: 0o755,
-        },
-        EntryKind::Link => Node::Link(content),
-        EntryKind::Submodule => Node::Submodule(entry.id),
-        EntryKind::Directory => Node::Dir(Dir::Tree(mirror.clone(), entry.id)),
     }
 }
 

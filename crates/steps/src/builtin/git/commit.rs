@@ -18,11 +18,11 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[(
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct GitCommit {
     /// The checkout.
-    path: String,
+    pub(super) path: String,
     /// The commit message. Secrets are masked in it, and trailers that name the promotion are added.
-    message: String,
+    pub(super) message: String,
     /// By default `git-clone`'s author, else ClusterConfig's `gitClient`, else your git identity.
-    author: Option<Author>,
+    pub(super) author: Option<Author>,
 }
 
 pub(crate) fn run(config: GitCommit, cx: &mut Context<'_>) -> Outcome {

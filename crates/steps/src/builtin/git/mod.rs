@@ -4,6 +4,7 @@ pub(super) mod commit;
 mod commit_url;
 pub(super) mod push;
 mod push_tag;
+pub(crate) mod rollback;
 mod submodules;
 pub(super) mod tag;
 

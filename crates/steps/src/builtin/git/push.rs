@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use towpath_expr::Value;
 use towpath_git::{Mirror, ObjectId, Push, Pushed};
+use towpath_model::GENERATED_BRANCH;
 
 use super::commit_url::{Provider, commit_url};
 use super::{push_tag, recorded_commit};
@@ -39,7 +40,7 @@ const DEFAULT_ATTEMPTS: u32 = 50;
 #[serde(rename_all = "camelCase")]
 pub(crate) struct GitPush {
     /// The checkout.
-    path: String,
+    pub(super) path: String,
     /// By default the branch that is checked out.
     target_branch: Option<String>,
     /// Push to a new branch, `kargo/promotion/` and the promotion's name.
@@ -47,13 +48,13 @@ pub(crate) struct GitPush {
     generate_target_branch: bool,
     /// Replace the branch's history if it does not lead to this commit.
     #[serde(default)]
-    force: bool,
+    pub(super) force: bool,
     /// How often to try when others keep pushing first; 50 by default.
     max_attempts: Option<u32>,
     /// The kind of forge, for `commitURL` where the host's name does not tell.
     provider: Option<Provider>,
     /// Push this tag, which `git-tag` has made, and no branch.
-    tag: Option<String>,
+    pub(super) tag: Option<String>,
 }
 
 pub(crate) fn run(config: GitPush, cx: &mut Context<'_>, outside: &mut Writer<'_>) -> Outcome {
@@ -114,13 +115,19 @@ fn push_branch(
         .output("branch", Value::verbatim(branch)))
 }
 
-fn target_branch(config: &GitPush, checkout: &Checkout, cx: &Context<'_>) -> Result<String, Halt> {
+pub(super) fn target_branch(
+    config: &GitPush,
+    checkout: &Checkout,
+    cx: &Context<'_>,
+) -> Result<String, Halt> {
     match (&config.target_branch, config.generate_target_branch) {
         (Some(_), true) => Err(Halt::failed(
             "give only one of `targetBranch` and `generateTargetBranch`",
         )),
-        (None, true) => (cx.promotion().map(|name| format!("kargo/promotion/{name}")))
-            .ok_or_else(|| Halt::failed("`generateTargetBranch` works only in a promotion")),
+        (None, true) => (cx
+            .promotion()
+            .map(|name| format!("{GENERATED_BRANCH}{name}")))
+        .ok_or_else(|| Halt::failed("`generateTargetBranch` works only in a promotion")),
         (named, false) => (named.clone().or(checkout.branch.clone())).ok_or_else(|| {
             Halt::failed(format!(
                 "{} is not on a branch; give a `targetBranch`",

@@ -16,14 +16,14 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[("commit", "The commit that is tag
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct GitTag {
     /// The checkout.
-    path: String,
+    pub(super) path: String,
     /// Its name. It may exist already if it is on this very commit.
     tag: String,
     /// The annotation. Secrets are masked in it, and trailers that name the promotion are added.
     message: String,
     /// Move the tag if it is on another commit, also on the remote once it is pushed.
     #[serde(default)]
-    force: bool,
+    pub(super) force: bool,
 }
 
 pub(crate) fn run(config: GitTag, cx: &mut Context<'_>, outside: &mut Reader<'_>) -> Outcome {

@@ -1,0 +1,44 @@
+use towpath_engine::{Engine, RollbackRequest};
+
+use super::{Ended, plan, promote};
+use crate::args::Rollback;
+use crate::exit::{Error, Exit};
+use crate::session::Session;
+use crate::ui::Ui;
+
+pub(super) fn run(session: &Session, arguments: Rollback) -> Ended {
+    let (engine, ui) = (session.engine()?, &*session.ui);
+    let mut request = RollbackRequest {
+        stage: arguments.stage,
+        to: arguments.to,
+        warehouse: arguments.warehouse,
+        force: arguments.force,
+        reason: arguments.reason.unwrap_or_default(),
+        skip_steps: arguments.skip.steps,
+    };
+    if arguments.plan {
+        let plan = engine.plan_rollback(&request)?;
+        ui.result(&plan, || plan::print(ui, &plan))?;
+        return plan
+            .error
+            .map_or(Ok(Exit::Done), |error| Err(Error::failed(error)));
+    }
+    if !arguments.yes && ui.can_ask() {
+        ask(&engine, ui, &mut request)?;
+    }
+    promote::conclude(ui, &engine.rollback(&request)?)
+}
+
+/// Leaves `request` naming the Freight that was shown.
+fn ask(engine: &Engine, ui: &Ui, request: &mut RollbackRequest) -> Result<(), Error> {
+    let plan = engine.plan_rollback(request)?;
+    plan::print(&ui.to_standard_error(), &plan);
+    if let Some(error) = plan.error {
+        return Err(Error::failed(error));
+    }
+    if !ui.confirm(&format!("\nRoll {} back to {}?", plan.stage, plan.freight)) {
+        return Err(Error::failed("nothing was rolled back"));
+    }
+    request.to = Some(plan.freight.name);
+    Ok(())
+}

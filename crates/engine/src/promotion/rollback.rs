@@ -1,0 +1,204 @@
+//! Rolling a Stage back, on request or by policy.
+
+use std::collections::HashSet;
+
+use towpath_model::decide::{NoRollback, Snapshot, Trail, Wanted};
+use towpath_model::{Freight, Labels, Phase, Promotion, Rollback, STAGE_LABEL, Stage, Trigger};
+
+use super::lifecycle::Claimed;
+use super::{Plan, draft};
+use crate::{Engine, Error, HistoryEntry};
+
+#[derive(Clone, Debug, Default)]
+pub struct RollbackRequest {
+    pub stage: String,
+    /// Freight that the Stage has run, by any name; by default the one before.
+    pub to: Option<String>,
+    /// By default, that of the Stage's latest promotion.
+    pub warehouse: Option<String>,
+    pub force: bool,
+    pub reason: String,
+    pub skip_steps: Vec<String>,
+}
+
+impl Engine {
+    pub fn plan_rollback(&self, request: &RollbackRequest) -> Result<Plan, Error> {
+        let (project, stage) = self.stage(&request.stage)?;
+        let snapshot = self.snapshot(project)?;
+        self.describe(
+            &snapshot,
+            stage,
+            &self.draft_rollback(&snapshot, stage, request)?,
+        )
+    }
+
+    /// No gate stops it. It is planned first, so that one that is refused leaves no trace.
+    pub fn rollback(&self, request: &RollbackRequest) -> Result<HistoryEntry, Error> {
+        let (project, stage) = self.stage(&request.stage)?;
+        let claimed = self.claim(project, stage)?;
+        if let Some(earlier) = claimed.unfinished()? {
+            let is_wanted = earlier.spec.rollback.is_some()
+                && request
+                    .to
+                    .as_ref()
+                    .is_none_or(|to| *to == earlier.spec.freight);
+            if is_wanted && earlier.status.may_have_written() {
+                return self.history_entry(claimed.resume(earlier)?);
+            }
+            // Until it is known whether a push landed, it is not known what there is to undo.
+            if earlier
+                .status
+                .pushes()
+                .any(|push| !push.candidates.is_empty())
+            {
+                let Promotion {
+                    metadata, status, ..
+                } = claimed.replace(earlier)?;
+                if status.phase == Phase::Running {
+                    let (promotion, message) = (metadata.name, status.message);
+                    return Err(Error::Unfinished { promotion, message });
+                }
+            }
+        }
+        let snapshot = self.snapshot(project)?;
+        let promotion = self.draft_rollback(&snapshot, stage, request)?;
+        let status = self.rehearse(project, &promotion)?.status;
+        if status.phase != Phase::Succeeded {
+            let (stage, reason) = (stage.name().to_owned(), status.message);
+            return Err(Error::NoRollback { stage, reason });
+        }
+        self.history_entry(start(&claimed, promotion)?)
+    }
+
+    fn draft_rollback(
+        &self,
+        snapshot: &Snapshot<'_>,
+        stage: &Stage,
+        request: &RollbackRequest,
+    ) -> Result<Promotion, Error> {
+        let refusal = |reason: NoRollback| Error::NoRollback {
+            stage: stage.name().to_owned(),
+            reason: reason.to_string(),
+        };
+        let history = self.history_of(stage)?;
+        let is_chosen = |it: &&Promotion| {
+            request
+                .warehouse
+                .as_ref()
+                .is_none_or(|name| *name == it.spec.origin.name)
+        };
+        let chosen = || history.iter().filter(is_chosen);
+        let target = match &request.to {
+            Some(wanted) => Some(find(snapshot, chosen(), wanted, stage)?),
+            None => None,
+        };
+        let warehouse = match target {
+            Some(target) => Some(target.warehouse()),
+            None => chosen().next_back().map(|it| it.spec.origin.name.as_str()),
+        };
+        let trail = Trail::new(
+            history
+                .iter()
+                .filter(|it| Some(&*it.spec.origin.name) == warehouse),
+        );
+        let target = target
+            .map_or_else(|| trail.previous(), |it| Ok(it.name()))
+            .map_err(refusal)?;
+        let rollback = Rollback {
+            force: request.force,
+            reason: request.reason.clone(),
+            ..trail.back_to(target).map_err(refusal)?
+        };
+        self.draft_of(
+            snapshot,
+            stage,
+            target,
+            rollback,
+            Trigger::Manual,
+            &request.skip_steps,
+        )
+    }
+
+    fn draft_of(
+        &self,
+        snapshot: &Snapshot<'_>,
+        stage: &Stage,
+        target: &str,
+        rollback: Rollback,
+        trigger: Trigger,
+        skip_steps: &[String],
+    ) -> Result<Promotion, Error> {
+        let freight = self.freight(stage.project(), target)?;
+        let mut promotion = draft(
+            snapshot,
+            stage,
+            &freight,
+            trigger,
+            skip_steps,
+            self.runtime.actor(),
+        )?;
+        promotion.spec.holds_auto_promotion = true;
+        promotion.spec.rollback = Some(Rollback {
+            during_freeze: None,
+            ..rollback
+        });
+        Ok(promotion)
+    }
+
+    /// The oldest first.
+    fn history_of(&self, stage: &Stage) -> Result<Vec<Promotion>, Error> {
+        let labels = Labels::from([(STAGE_LABEL.to_owned(), stage.name().to_owned())]);
+        let mut history: Vec<Promotion> = self.stored(stage.project()).list(&labels)?;
+        history.sort_by_key(|promotion| promotion.metadata.creation_timestamp);
+        Ok(history)
+    }
+}
+
+/// Among the Freight that the Stage has had.
+fn find<'a, 'p>(
+    snapshot: &'a Snapshot<'_>,
+    history: impl Iterator<Item = &'p Promotion>,
+    text: &str,
+    stage: &Stage,
+) -> Result<&'a Freight, Error> {
+    let had: HashSet<_> = history.map(|it| it.spec.freight.as_str()).collect();
+    let had = || {
+        snapshot
+            .all_freight()
+            .iter()
+            .filter(|it| had.contains(it.name()))
+    };
+    let wanted = Wanted {
+        freight: Some(text.to_owned()),
+        ..Wanted::default()
+    };
+    let list = |all: Vec<&Freight>| {
+        all.iter()
+            .take(8)
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    match wanted.select(had()) {
+        found if found.len() == 1 => Ok(found[0]),
+        found if found.is_empty() => Err(Error::NoRollback {
+            stage: stage.name().to_owned(),
+            reason: match list(had().collect()) {
+                none if none.is_empty() => NoRollback::NothingEarlier.to_string(),
+                known => format!("it has had no Freight that matches {wanted}, only {known}"),
+            },
+        }),
+        several => Err(Error::AmbiguousFreight {
+            wanted: wanted.to_string(),
+            detail: format!("it could be {}", list(several)),
+        }),
+    }
+}
+
+/// Whatever is still under way stops here, rather than carry on with the Freight that is leaving.
+fn start(claimed: &Claimed<'_>, rollback: Promotion) -> Result<Promotion, Error> {
+    if let Some(earlier) = claimed.unfinished()? {
+        claimed.abort(earlier, "the Stage was rolled back")?;
+    }
+    claimed.start(rollback)
+}
