@@ -91,7 +91,20 @@ fn revert_document(
     {
         return Some(text);
     }
-    let Some((edited, value)) = edit(format, texts.current, wanted) else {
+    // Lines may be restored as long as what is left to do still leads to the same values.
+    let is_sound = |text: &str| {
+        parse(format, text).is_some_and(|value| {
+            let held = Versions {
+                current: Some(&value),
+                ..held
+            };
+            let (mut more, root) = (Vec::new(), Path::root());
+            let rest = values::revert(held, &root, &mut more);
+            values::are_same(rest.as_ref(), Some(&wanted)) && more.len() <= conflicts.len()
+        })
+    };
+    let begun = text::merge_in_part(texts, is_sound);
+    let Some((edited, value)) = edit(format, &begun, wanted) else {
         conflicts.push(Path::root());
         return Some(texts.before.to_owned());
     };
@@ -136,7 +149,8 @@ fn starts_document(text: &str) -> bool {
 fn parse(format: Format, text: &str) -> Option<Value> {
     match &towpath_edit::read(format, text).ok()?[..] {
         [] => Some(Value::Null),
-        [root] => Some(root.into()),
+        // Any prose is a YAML string, and is better taken by lines.
+        [root] if root.as_str().is_none() => Some(root.into()),
         _ => None,
     }
 }

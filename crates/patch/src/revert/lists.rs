@@ -72,7 +72,8 @@ pub(super) fn revert<'a, T, Out>(
     items
 }
 
-/// For each of `base`, its place in `other`. Only `may_rename` pairs items with different names.
+/// For each of `base`, its place in `other`. With `may_rename`, an item that has kept its place may
+/// have another name.
 fn partners(base: &[&Value], other: &[&Value], may_rename: bool) -> Vec<Option<usize>> {
     let (names, other_names) = (unique_labels(base), unique_labels(other));
     let mut partners = vec![None; base.len()];
@@ -88,14 +89,23 @@ fn partners(base: &[&Value], other: &[&Value], may_rename: bool) -> Vec<Option<u
     let right: Vec<_> = (0..other.len()).filter(|at| !is_taken[*at]).collect();
 
     let may_pair = |a: usize, b: usize| may_rename || name(base[a]) == name(other[b]);
+    // How many of the items before it have a partner already.
+    let rank = |rest: &[usize], at: usize| at - rest.partition_point(|it| *it < at);
+    let is_in_place = |a: usize, b: usize| base[a] == other[b] || rank(&left, a) == rank(&right, b);
     let mut pair_up = |left: &[usize], right: &[usize]| {
+        let is_one_for_one =
+            left.len() == right.len() && left.iter().zip(right).all(|(a, b)| is_in_place(*a, *b));
         let mut free = right.to_vec();
         for (position, a) in left.iter().copied().enumerate() {
             let likeness = |b: &usize| shared_entries(base[a], other[*b]);
-            let partner = if left.len() == right.len() {
+            let partner = if is_one_for_one {
                 Some(right[position])
             } else if left.len() * right.len() <= MOST_COMPARISONS {
-                let alike = free.iter().rev().copied().filter(|b| likeness(b) > 0);
+                let alike = free
+                    .iter()
+                    .rev()
+                    .copied()
+                    .filter(|b| likeness(b) > 0 && name(base[a]) == name(other[*b]));
                 alike
                     .max_by_key(likeness)
                     .inspect(|taken| free.retain(|b| b != taken))
@@ -106,7 +116,7 @@ fn partners(base: &[&Value], other: &[&Value], may_rename: bool) -> Vec<Option<u
         }
     };
     // In a list that keeps its length, as one of weights or buckets does, an item is its position.
-    if left.len() == right.len() {
+    if left == right {
         pair_up(&left, &right);
         return partners;
     }

@@ -6,8 +6,8 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Versions;
 
-/// Each try at restoring a spelling parses the document.
-const MOST_RESPELLINGS: usize = 200;
+/// Each try at a part of a change parses the document.
+const MOST_TRIES: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) enum Grain {
@@ -24,25 +24,54 @@ struct Hunk {
 
 /// The merged text, and the pieces of `current` where a later change has been overruled.
 pub(super) fn merge(texts: Versions<&str>, grain: Grain) -> (String, Vec<usize>) {
-    let Versions {
-        before,
-        after,
-        current,
-    } = texts.map(|text| split(text, grain));
-    let undoing = hunks(&after, &before);
-    let mut edits: Vec<_> = undoing
-        .iter()
-        .map(|it| (it.old.clone(), &before[it.new.clone()]))
-        .collect();
-    let mut clashes = Vec::new();
-    for later in hunks(&after, &current) {
-        let edit = (later.old.clone(), &current[later.new.clone()]);
+    let pieces = texts.map(|text| split(text, grain));
+    let later = hunks(&pieces.after, &pieces.current);
+    combine(&pieces, &hunks(&pieces.after, &pieces.before), &later)
+}
+
+/// Undoes those lines that can be undone alone, for as long as the text `is_sound`.
+pub(super) fn merge_in_part(texts: Versions<&str>, is_sound: impl Fn(&str) -> bool) -> String {
+    let pieces = texts.map(|text| split(text, Grain::Lines));
+    let later = hunks(&pieces.after, &pieces.current);
+    let (mut accepted, mut moved) = (Vec::new(), Vec::new());
+    for hunk in hunks(&pieces.after, &pieces.before)
+        .into_iter()
+        .take(MOST_TRIES)
+    {
+        accepted.push(hunk);
+        let (text, clashes) = combine(&pieces, &accepted, &later);
+        if !clashes.is_empty() || !is_sound(&text) {
+            moved.extend(
+                accepted
+                    .pop()
+                    .filter(|it| it.old.len() == 1 && it.new.len() == 1),
+            );
+        }
+    }
+    // A line that was not where the change left it may be elsewhere.
+    let merged = combine(&pieces, &accepted, &later).0;
+    let mut lines = split(&merged, Grain::Lines);
+    for Hunk { old, new } in moved {
+        let (left, wanted) = (pieces.after[old.start], pieces.before[new.start]);
+        if let Some(at) = lines.iter().position(|line| *line == left) {
+            lines[at] = wanted;
+            if !is_sound(&lines.concat()) {
+                lines[at] = left;
+            }
+        }
+    }
+    lines.concat()
+}
+
+/// Both lists of hunks start from `after`. Where they overlap, `undoing` wins.
+fn combine(pieces: &Versions<Vec<&str>>, undoing: &[Hunk], later: &[Hunk]) -> (String, Vec<usize>) {
+    let undo = |hunk: &Hunk| (hunk.old.clone(), &pieces.before[hunk.new.clone()]);
+    let (mut edits, mut clashes): (Vec<_>, _) = (undoing.iter().map(undo).collect(), Vec::new());
+    for later in later {
+        let edit = (later.old.clone(), &pieces.current[later.new.clone()]);
         let near = &undoing[undoing.partition_point(|it| it.old.end < later.old.start)..];
         let mut near = near.iter().take_while(|it| it.old.start <= later.old.end);
-        if near
-            .clone()
-            .any(|it| (it.old.clone(), &before[it.new.clone()]) == edit)
-        {
+        if near.clone().any(|it| undo(it) == edit) {
             continue;
         }
         if near.any(|it| it.old.start < later.old.end && later.old.start < it.old.end) {
@@ -52,7 +81,7 @@ pub(super) fn merge(texts: Versions<&str>, grain: Grain) -> (String, Vec<usize>)
         }
     }
     edits.sort_by_key(|(old, _)| (old.start, old.end));
-    (apply(&after, edits), clashes)
+    (apply(&pieces.after, edits), clashes)
 }
 
 /// Gives the values that an editor has put back in `current` their spelling from `before`, as far
@@ -87,7 +116,7 @@ pub(super) fn respell(texts: Versions<&str>, keeps_values: impl Fn(&str) -> bool
     // The two quotes around several words only work together.
     let share_a_line = |a: &Hunk, b: &Hunk| !current[a.old.end..b.old.start].contains(&"\n");
     let mut accepted = Vec::new();
-    for line in candidates.chunk_by(share_a_line).take(MOST_RESPELLINGS) {
+    for line in candidates.chunk_by(share_a_line).take(MOST_TRIES) {
         let tried = [&accepted, line].concat();
         if keeps_values(&with(&tried)) {
             accepted = tried;

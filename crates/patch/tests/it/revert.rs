@@ -11,7 +11,9 @@ fn undo(format: Option<Format>, [before, after, current]: [&str; 3]) -> (String,
             current,
         },
     );
-    (reverted.text, reverted.conflicts.join(", "))
+    let name = |it: String| if it.is_empty() { "all".to_owned() } else { it };
+    let conflicts: Vec<_> = reverted.conflicts.into_iter().map(name).collect();
+    (reverted.text, conflicts.join(", "))
 }
 
 #[track_caller]
