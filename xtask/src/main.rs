@@ -15,6 +15,8 @@ use clap::Parser;
 enum Chore {
     /// Run all tests, first installing the programs that they need
     Test(test::Arguments),
+    /// Only install the programs that the tests need
+    Tools,
     /// Rewrite the docs that come from the code
     Generate,
     /// Time a promotion and edits against the tools that they replace, and many Pipelines
@@ -27,6 +29,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Test(arguments) => test::run(&arguments),
+        Chore::Tools => tools::ensure(&tools::names()),
         Chore::Generate => generate::run(),
         Chore::Bench { parts } => bench::run(&parts),
     }

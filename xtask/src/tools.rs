@@ -18,7 +18,7 @@ struct Tool {
     probe: (&'static str, &'static str),
 }
 
-const TOOLS: [Tool; 5] = [
+const TOOLS: [Tool; 6] = [
     Tool {
         program: "crane",
         package: "crane",
@@ -38,6 +38,11 @@ const TOOLS: [Tool; 5] = [
         program: "kustomize",
         package: "kustomize=5",
         probe: ("version", "v5."),
+    },
+    Tool {
+        program: "prometheus",
+        package: "prometheus",
+        probe: ("--version", "prometheus, version"),
     },
     Tool {
         program: "yq",
@@ -103,7 +108,9 @@ impl Tool {
         let (argument, expected) = self.probe;
         let mut command = Command::new(self.program);
         let output = command.arg(argument).env("PATH", path_env()).output();
-        output.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(expected))
+        output.is_ok_and(|output| {
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).contains(expected)
+        })
     }
 }
 
