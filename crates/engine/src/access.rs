@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
+use towpath_forge::{Address, Forge};
 use towpath_git::{Mirror, Remote};
 use towpath_model::decide::{self, CredentialKind};
 use towpath_model::{ImageSubscription, Project, Secret, url};
@@ -136,6 +137,23 @@ impl<'a> Access<'a> {
         ))
     }
 
+    /// An API takes no SSH key, so for an SSH address it is a token beside that key, or else the
+    /// credential for the same repository over HTTPS.
+    fn forge_auth(&self, repo_url: &str) -> Result<Auth, String> {
+        let kind = CredentialKind::Git;
+        let address = match url::git(repo_url).starts_with("ssh://") {
+            true => towpath_forge::web_address(repo_url).map_err(text)?,
+            false => repo_url.to_owned(),
+        };
+        let secret = (self.secret(kind, repo_url))
+            .filter(|secret| address == repo_url || secret.field("password").is_some())
+            .or_else(|| self.secret(kind, &address));
+        Ok(match self.auth_from(secret, kind, &address)? {
+            Auth::Ambient => towpath_git::user_login(&address).unwrap_or(Auth::Ambient),
+            auth => auth,
+        })
+    }
+
     fn check_token_scope(&self, secret: &Secret, address: &str) -> Result<(), String> {
         let Some(scopes) = secret
             .metadata
@@ -205,6 +223,11 @@ impl Remotes for Access<'_> {
             registries.repository(url, self.auth(CredentialKind::Image, url)?, insecure)
         };
         repository.map_err(text)
+    }
+
+    fn forge(&self, address: Address<'_>) -> Result<Box<dyn Forge>, String> {
+        let auth = self.forge_auth(address.repo_url)?;
+        towpath_forge::connect(&self.runtime.http, address, auth).map_err(text)
     }
 
     fn http(&self) -> Result<&Http, String> {

@@ -1,12 +1,13 @@
 //! Checks that the programs and repositories that the manifests rely on can be reached.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use towpath_expr::{Evaluated, Template, Value, Variables};
-use towpath_model::data::Data;
+use towpath_forge::Address;
+use towpath_model::data::{self, Data, FieldPath};
 use towpath_model::decide::{self, CredentialKind};
-use towpath_model::{Project, Source, Stage, Step, Var, url};
+use towpath_model::{GitProvider, Project, Source, Stage, Step, Var, url};
 use towpath_net::redact;
 use towpath_steps::{Catalog, Remotes, signs};
 
@@ -60,7 +61,7 @@ impl Runtime {
         let mut remote_checks = Vec::new();
         let mut signing = BTreeSet::new();
         for project in self.projects() {
-            let mut repositories = BTreeSet::new();
+            let (mut repositories, mut forges) = (BTreeSet::new(), BTreeMap::new());
             for stage in project.stages.values() {
                 match decide::recipe(stage, project, &self.manifests) {
                     Ok(recipe) => {
@@ -68,8 +69,13 @@ impl Runtime {
                         let steps = Step::flatten(&recipe.steps);
                         used.extend(steps.iter().map(|step| step.uses.clone()));
                         let clones = steps.iter().filter(|step| step.uses == "git-clone");
-                        repositories
-                            .extend(clones.map(|step| self.cloned_by(stage, &recipe.vars, step)));
+                        repositories.extend(
+                            clones.map(|step| self.repository_of(stage, &recipe.vars, step)),
+                        );
+                        for step in steps.iter().filter(|step| step.uses == "git-open-pr") {
+                            let repository = self.repository_of(stage, &recipe.vars, step);
+                            forges.extend(repository.map(|it| (it, provider_of(step))));
+                        }
                     }
                     Err(error) => remote_checks.push(Check::new(
                         format!("Stage {}", stage.name()),
@@ -96,6 +102,14 @@ impl Runtime {
                     "not checked: only a promotion knows this address",
                 ),
             }));
+            remote_checks.extend(forges.iter().map(|((repo_url, insecure), provider)| {
+                let address = Address {
+                    repo_url,
+                    provider: *provider,
+                    insecure: *insecure,
+                };
+                self.check_forge(project, address)
+            }));
         }
         checks.extend(program_checks(&used));
         checks.extend(signing.into_iter().filter_map(signing_check));
@@ -104,7 +118,7 @@ impl Runtime {
     }
 
     /// The address and TLS setting, or the address as written if it needs a promotion to evaluate.
-    fn cloned_by(
+    fn repository_of(
         &self,
         stage: &Stage,
         vars: &[Var],
@@ -151,6 +165,16 @@ impl Runtime {
             .and_then(|mirror| mirror.check_access().map_err(text));
         let subject = format!("git {}", url::without_userinfo(address));
         self.reached(project, subject, CredentialKind::Git, address, result)
+    }
+
+    fn check_forge(&self, project: &Project, address: Address<'_>) -> Check {
+        let forge = self.access(project).forge(address);
+        let repository = url::without_userinfo(address.repo_url);
+        let result = forge.and_then(|forge| forge.check().map_err(text));
+        Check::new(
+            format!("pull requests of {repository}"),
+            result.map(|()| "the forge's API answers".to_owned()),
+        )
     }
 
     fn check_source(&self, project: &Project, source: &Source) -> Check {
@@ -202,6 +226,14 @@ impl Runtime {
                 .map_err(|error| format!("{using}: {error}")),
         )
     }
+}
+
+/// One that an expression gives is left to be found out.
+fn provider_of(step: &Step) -> Option<GitProvider> {
+    let written = step.config.get("provider")?;
+    data::decode(written, &FieldPath::of("provider"))
+        .strictly()
+        .ok()
 }
 
 fn signing_check(signs: Result<bool, String>) -> Option<Check> {

@@ -46,6 +46,11 @@ pub enum Event<'a> {
     Resuming {
         promotion: &'a str,
     },
+    /// A pull request of a promotion that is being given up.
+    Closing {
+        url: &'a str,
+        closing: &'a crate::Closing,
+    },
     Running {
         stage: &'a str,
         freight: &'a Freight,

@@ -125,7 +125,7 @@ impl Credentials {
     }
 }
 
-fn forbid_prompts(git: &mut Git) {
+pub(crate) fn forbid_prompts(git: &mut Git) {
     git.env("GIT_TERMINAL_PROMPT", "0")
         .env("GCM_INTERACTIVE", "never");
     // Sends SSH's questions to a program that declines, whichever SSH command is in use.

@@ -46,7 +46,7 @@ pub(crate) struct Git {
 }
 
 impl Git {
-    fn new(repository: &Path, deadline: Option<Instant>) -> Self {
+    pub(crate) fn new(repository: &Path, deadline: Option<Instant>) -> Self {
         let mut command = Command::new("git");
         for name in FOREIGN_VARIABLES {
             command.env_remove(name);

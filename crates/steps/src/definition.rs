@@ -36,6 +36,8 @@ pub struct Definition {
     pub(crate) gives_only_outputs: bool,
     /// The keys of maps in its config are templates too.
     pub(crate) evaluates_keys: bool,
+    /// What it waits for may take days, so it is not polled: a later run asks again.
+    pub(crate) waits_between_runs: bool,
     pub(crate) run: Box<Run>,
     make_schema: fn() -> serde_json::Value,
     schema: OnceLock<serde_json::Value>,
@@ -86,6 +88,7 @@ impl Definition {
             speaks_for_task: false,
             gives_only_outputs: false,
             evaluates_keys: false,
+            waits_between_runs: false,
             run: Box::new(move |config, cx, writer| run(decode(config)?, cx, writer)),
             make_schema: || {
                 let settings =
@@ -127,6 +130,13 @@ impl Definition {
     pub(crate) fn evaluating_keys(self) -> Self {
         Self {
             evaluates_keys: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn waiting_between_runs(self) -> Self {
+        Self {
+            waits_between_runs: true,
             ..self
         }
     }

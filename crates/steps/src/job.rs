@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value as Json;
+use towpath_forge::{Address, Forge};
 use towpath_git::Mirror;
 use towpath_model::{
     Clock, Freight, Meta, Metadata, PromotionSpec, PromotionStatus, Resources, Secret, StateChange,
@@ -90,6 +91,8 @@ pub trait Remotes {
     /// An address that starts with `oci://` takes a chart's credentials, and any other an image's.
     fn registry(&self, url: &str, insecure: bool) -> Result<Repository, String>;
 
+    fn forge(&self, address: Address<'_>) -> Result<Box<dyn Forge>, String>;
+
     fn http(&self) -> Result<&Http, String>;
 
     /// Asked before a program is run that would itself fetch `what`.
@@ -103,6 +106,11 @@ pub trait Remotes {
 
 pub trait State {
     fn freight(&self, name: &str) -> Result<Option<Freight>, String>;
+
+    /// What the Stage runs now from the Warehouse of the Freight that is being promoted.
+    fn replaced_freight(&self) -> Result<Option<Freight>, String> {
+        Ok(None)
+    }
 
     /// The name of the Freight that has this alias.
     fn freight_called(&self, alias: &str) -> Result<Option<String>, String>;

@@ -120,6 +120,9 @@ pub(crate) enum Command {
         /// On a terminal, do not show the diff and ask first
         #[arg(short, long)]
         yes: bool,
+        /// Wait for a pull request to be merged, instead of exiting with status 3
+        #[arg(long)]
+        wait: bool,
     },
     /// Undo a Stage's latest promotions, and keep what others have changed
     Rollback(Rollback),
@@ -133,6 +136,9 @@ pub(crate) enum Command {
     Run {
         #[command(flatten)]
         skip: Skip,
+        /// Wait for pull requests to be merged, instead of exiting with status 3
+        #[arg(long)]
+        wait: bool,
     },
     /// Show a Stage's promotions, the newest first
     History { stage: String },

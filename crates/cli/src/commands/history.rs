@@ -99,9 +99,20 @@ fn details(entry: &HistoryEntry) -> Vec<String> {
 
 /// Such as `4f2a9c1 on main` and `pushed the tag v1`.
 pub(super) fn pushes(entry: &HistoryEntry) -> Vec<String> {
+    let merged: Vec<_> = (entry.steps.iter().flat_map(|step| &step.pull_request))
+        .filter_map(|pull| Some((pull, pull.merged_commit.as_ref()?)))
+        .collect();
+    let merges = merged.iter().map(|(pull, commit)| {
+        format!("{commit:.7} on {} through {}", pull.target_branch, pull.url)
+    });
     let landed = entry
         .pushes
         .iter()
+        .filter(|push| {
+            merged
+                .iter()
+                .all(|(pull, _)| pull.source_branch != push.branch)
+        })
         .filter_map(|push| Some(format!("{:.7} on {}", push.landed.as_ref()?, push.branch)));
     let others = entry.steps.iter().filter(|step| {
         let is_done = step
@@ -111,6 +122,7 @@ pub(super) fn pushes(entry: &HistoryEntry) -> Vec<String> {
         is_done && step.uses.ends_with("-push")
     });
     landed
+        .chain(merges)
         .chain(others.map(|step| step.message.clone()))
         .collect()
 }

@@ -20,6 +20,7 @@ mod status;
 mod steps;
 mod subst;
 mod test;
+mod wait;
 
 use std::sync::Arc;
 
@@ -74,12 +75,15 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Diff { left, right } => diff::run(session, &left, &right),
         Command::Get { kind, name } => get::run(session, kind.into(), name.as_deref()),
         Command::Plan { target, skip } => plan::run(session, &target.into_request(skip)),
-        Command::Promote { target, skip, yes } => {
-            promote::run(session, target.into_request(skip), yes)
-        }
+        Command::Promote {
+            target,
+            skip,
+            yes,
+            wait,
+        } => promote::run(session, target.into_request(skip), yes, wait),
         Command::Rollback(arguments) => rollback::run(session, arguments),
         Command::Adopt { target } => promote::adopt(session, &target.into_request(Skip::default())),
-        Command::Run { skip } => run::run(session, &skip.steps),
+        Command::Run { skip, wait } => run::run(session, &skip.steps, wait),
         Command::History { stage } => history::run(session, &stage),
         Command::Steps(command) => steps::run(session, command),
         Command::Edit(command) => edit::run(&session.ui, command),

@@ -2,17 +2,21 @@ use towpath_engine::{Engine, HistoryEntry, Request};
 use towpath_model::decide::Wanted;
 use towpath_model::{Phase, Trigger};
 
-use super::{Ended, history, plan};
+use super::{Ended, history, plan, wait};
 use crate::exit::{Error, Exit};
 use crate::session::Session;
 use crate::ui::{BOLD, GOOD, Line, NAME, NOTICE, Ui};
 
-pub(super) fn run(session: &Session, mut request: Request, yes: bool) -> Ended {
+pub(super) fn run(session: &Session, mut request: Request, yes: bool, waits: bool) -> Ended {
     let (engine, ui) = (session.engine()?, &*session.ui);
     if !yes && ui.can_ask() {
         ask(&engine, ui, &mut request)?;
     }
-    conclude(ui, &engine.promote(&request)?)
+    let mut promotion = engine.promote(&request)?;
+    if waits {
+        promotion = wait::until_ended(&engine, ui, promotion)?;
+    }
+    conclude(ui, &promotion)
 }
 
 /// Shows the diff and asks, again if the answer took so long that the diff has changed. Leaves

@@ -1,11 +1,20 @@
 use towpath_engine::StageError;
+use towpath_model::Phase;
 
-use super::{Ended, promote, refresh};
+use super::{Ended, promote, refresh, wait};
 use crate::exit::Exit;
 use crate::session::Session;
 
-pub(super) fn run(session: &Session, skip_steps: &[String]) -> Ended {
-    let (report, ui) = (session.engine()?.run(skip_steps)?, &*session.ui);
+pub(super) fn run(session: &Session, skip_steps: &[String], waits: bool) -> Ended {
+    let (engine, ui) = (session.engine()?, &*session.ui);
+    let mut report = engine.run(skip_steps)?;
+    // The end of one promotion may make others due, and the next run takes up those still waiting.
+    while waits && wait::until_one_ends(&engine, ui, &mut report.promotions)? {
+        let mut earlier = std::mem::replace(&mut report, engine.run(skip_steps)?);
+        earlier.promotions.retain(|it| it.phase != Phase::Running);
+        report.promotions.splice(..0, earlier.promotions);
+        report.refreshes.splice(..0, earlier.refreshes);
+    }
     ui.result(&report, || {
         report
             .refreshes

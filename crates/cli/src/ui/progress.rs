@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use towpath_engine::Event;
+use towpath_engine::{Closing, Event};
 use towpath_model::{StepRecord, StepStatus};
 use towpath_steps::{Event as StepEvent, Writes};
 
@@ -21,7 +21,7 @@ impl Ui {
     }
 
     pub(crate) fn progress(&self, event: Event<'_>) {
-        if self.hides_progress.load(Ordering::Relaxed) {
+        if self.hides_progress.load(Ordering::Relaxed) && !matches!(event, Event::Closing { .. }) {
             return;
         }
         match event {
@@ -47,6 +47,13 @@ impl Ui {
                 )),
             },
             Event::Resuming { promotion } => self.note(format!("Resuming {promotion}")),
+            Event::Closing { url, closing } => match closing {
+                Closing::Closed => self.note(format!("Closed {url}")),
+                Closing::AlreadyMerged => self.warn(format!("{url} has already been merged")),
+                Closing::Failed(error) => self.warn(format!(
+                    "cannot close {url}, which must no longer be merged: {error}"
+                )),
+            },
             Event::Running {
                 stage,
                 freight,

@@ -161,8 +161,14 @@ impl Claimed<'_> {
         self.take_up(promotion, Right::Write(&*self.claim))
     }
 
-    /// Ends a promotion that is no longer wanted: aborted, unless a push of it has reached a branch.
+    /// Ends a promotion that is no longer wanted: aborted, unless a push of it has reached a branch
+    /// that is not just that of an open pull request.
     pub(crate) fn replace(&self, promotion: Promotion) -> Result<Promotion, Error> {
+        let (engine, status) = (self.engine, &promotion.status);
+        if status.has_only_proposed() && !engine.close_pull_requests(self.project, status) {
+            let status = engine.aborted(status.clone(), REPLACED);
+            return self.store(promotion, status);
+        }
         if promotion.status.may_have_pushed() {
             return self.take_up(promotion, Right::Finish(&*self.claim));
         }
@@ -193,6 +199,14 @@ impl Claimed<'_> {
     }
 
     fn record(&self, promotion: Promotion, status: PromotionStatus) -> Result<Promotion, Error> {
+        // Before the end is stored, so that a crash cannot leave them open with nobody to look.
+        if !matches!(status.phase, Phase::Running | Phase::Succeeded) {
+            self.engine.close_pull_requests(self.project, &status);
+        }
+        self.store(promotion, status)
+    }
+
+    fn store(&self, promotion: Promotion, status: PromotionStatus) -> Result<Promotion, Error> {
         let stored = self
             .stored()
             .change_status(promotion.name(), |stored: &mut PromotionStatus| {

@@ -40,6 +40,14 @@ impl State for PromotionState<'_> {
             .map_err(text)
     }
 
+    fn replaced_freight(&self) -> Result<Option<Freight>, String> {
+        let spec = &self.promotion.spec;
+        let stages = self.engine.stored::<StageStatus>(self.promotion.project());
+        let stage = stages.get(&spec.stage).map_err(text)?.unwrap_or_default();
+        let current = stage.status.current_freight.get(&spec.origin.name);
+        current.map_or(Ok(None), |current| self.freight(&current.name))
+    }
+
     fn freight_called(&self, alias: &str) -> Result<Option<String>, String> {
         let stored = self
             .engine

@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+use towpath_forge::{Address, Forge};
 use towpath_git::{Mirror, Mirrors, Remote};
 use towpath_model::load::{TestBranch, TestCase, TestChart};
 use towpath_model::{FreightSpec, url};
@@ -158,6 +159,10 @@ impl Remotes for StandIns<'_> {
     }
 
     fn registry(&self, _: &str, _: bool) -> Result<Repository, String> {
+        Err(format!("{OFFLINE}; {SKIP}"))
+    }
+
+    fn forge(&self, _: Address<'_>) -> Result<Box<dyn Forge>, String> {
         Err(format!("{OFFLINE}; {SKIP}"))
     }
 

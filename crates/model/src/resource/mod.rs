@@ -1,6 +1,7 @@
 //! The resources, with Kargo's field names. Older spellings never get this far.
 
 mod action;
+mod forge;
 mod freight;
 mod parsed;
 mod pattern;
@@ -24,6 +25,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use action::*;
+pub use forge::*;
 pub use freight::*;
 pub use parsed::*;
 pub use pattern::*;

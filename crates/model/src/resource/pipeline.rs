@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Parsed, Step, TemplateReference, short_or_in_full};
+use super::{Meta, Parsed, Step, TemplateReference, WantsPullRequest, short_or_in_full};
 use crate::data::{self, Data, FieldPath, Problem};
 
 /// On a generated Warehouse or Stage: the Pipeline that it comes from.
@@ -83,6 +83,8 @@ pub struct PipelineStage {
     pub render: Option<Render>,
     /// By default the Freight, the Stage and what changed.
     pub commit_message: Option<String>,
+    /// Proposes the commit in a pull request, and waits for it to be merged.
+    pub pull_request: Option<WantsPullRequest>,
     /// Any other promotion, instead of `patches` and `render`.
     pub steps: Option<Vec<Step>>,
     /// A template, instead of `patches` and `render`. Its parameters come from `vars`.

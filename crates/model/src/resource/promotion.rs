@@ -1,10 +1,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Object, Origin, PushedFrom, Rollback, StateChange, Step, Var, is_default};
+use super::{
+    GitProvider, Object, Origin, PushedFrom, Rollback, StateChange, Step, Var, is_default,
+};
 use crate::data::Data;
 
 pub type Promotion = Object<PromotionSpec, PromotionStatus>;
@@ -71,6 +73,25 @@ impl PromotionStatus {
     /// The outside writes other than pushes to branches.
     pub fn writes(&self) -> impl Iterator<Item = &WriteRecord> {
         self.steps.iter().filter_map(|step| step.write.as_ref())
+    }
+
+    /// The pull requests that it has opened, and has not seen merged.
+    pub fn unmerged_pull_requests(&self) -> impl Iterator<Item = &PullRequestRecord> {
+        let is_unmerged = |opened: &&PullRequestRecord| {
+            let mut all = self.steps.iter().flat_map(|step| &step.pull_request);
+            !all.any(|it| it.url == opened.url && it.merged_commit.is_some())
+        };
+        let openers = self.steps.iter().filter(|step| step.uses == "git-open-pr");
+        (openers.flat_map(|step| &step.pull_request)).filter(is_unmerged)
+    }
+
+    /// Whether it has pushed, but only to the branches of those, so that no Stage has changed yet.
+    pub fn has_only_proposed(&self) -> bool {
+        let is_proposed = |push: &PushRecord| {
+            (self.unmerged_pull_requests()).any(|it| it.source_branch == push.branch)
+        };
+        let pushers = self.steps.iter().filter(|step| step.may_have_pushed());
+        self.may_have_pushed() && pushers.flat_map(|step| &step.push).all(is_proposed)
     }
 
     pub fn may_have_written(&self) -> bool {
@@ -148,6 +169,8 @@ pub struct StepRecord {
     pub write: Option<WriteRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub pull_request: Option<PullRequestRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait: Option<WaitRecord>,
     /// In a rollback: the pushed commits whose changes this step has undone.
     #[serde(skip_serializing_if = "is_default")]
     pub undone: Vec<String>,
@@ -215,6 +238,21 @@ pub struct PullRequestRecord {
     /// What the merge put at the head of the target branch. Only the step that saw it has it.
     #[serde(skip_serializing_if = "is_default")]
     pub merged_commit: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider: Option<GitProvider>,
+    #[serde(rename = "insecureSkipTLSVerify", skip_serializing_if = "is_default")]
+    pub insecure: bool,
+}
+
+/// A step that has left its promotion unfinished until something happens outside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct WaitRecord {
+    /// How often it is worth looking.
+    pub poll_interval: SignedDuration,
+    /// When the step times out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub until: Option<Timestamp>,
 }
 
 /// An outside write other than a push to a branch. It is recorded before it is made, and dropped

@@ -70,8 +70,12 @@ impl Reply {
             "/errors/0/message",
             "/errors/0/code",
             "/message",
+            "/message/0",
+            "/message/base/0",
+            "/error/message",
             "/details",
             "/error_description",
+            "/error",
         ];
         let mut messages = places.iter().filter_map(|at| json.pointer(at)?.as_str());
         messages.find(|text| !text.is_empty()).map(Into::into)

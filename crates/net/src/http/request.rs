@@ -79,6 +79,14 @@ impl Request {
         }
     }
 
+    /// Like a POST, it is not sent again after a server error.
+    pub fn patch(url: Url, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        Self {
+            method: Method::PATCH,
+            ..Self::post(url, content_type, body)
+        }
+    }
+
     /// The file is streamed, and read anew for each attempt.
     pub fn put_file(url: Url, file: &Path) -> Self {
         Self {

@@ -15,6 +15,7 @@ mod kustomize_set_image;
 mod oci;
 mod parse;
 mod patch;
+pub(crate) mod pull_request;
 mod render;
 mod set_freight_alias;
 mod set_metadata;
@@ -46,6 +47,19 @@ static STEPS: LazyLock<Vec<Step>> = LazyLock::new(|| {
         Step::writes("git-push", git::push::run)
             .needing("git")
             .giving(git::push::OUTPUTS),
+        Step::writes("github-push", git::github_push::run)
+            .needing("git")
+            .giving(git::push::OUTPUTS),
+        Step::writes("git-open-pr", pull_request::open::run)
+            .needing("git")
+            .giving(pull_request::open::OUTPUTS)
+            .giving_only_outputs(),
+        Step::reads("git-wait-for-pr", pull_request::wait::run)
+            .giving(pull_request::MERGED_OUTPUTS)
+            .waiting_between_runs(),
+        Step::writes("git-merge-pr", pull_request::merge::run)
+            .giving(pull_request::MERGED_OUTPUTS)
+            .waiting_between_runs(),
         Step::workspace("copy", copy::run),
         Step::workspace("delete", delete::run),
         Step::workspace("file-write", file_write::run),

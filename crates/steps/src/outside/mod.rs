@@ -10,8 +10,11 @@ mod state;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use towpath_expr::Value;
 use towpath_git::{Mirror, ObjectId, Push, Pushed, Revision};
-use towpath_model::{PromotionStatus, PushRecord, PushedFrom, StepRecord, StepStatus, url};
+use towpath_model::{
+    Clock, Freight, PromotionStatus, PushRecord, PushedFrom, StepRecord, StepStatus, url,
+};
 
 pub(crate) use self::once::{Earlier, Miss};
 use self::planned::describe;
@@ -43,6 +46,12 @@ impl Tips {
             .iter()
             .rfind(|(m, b, _)| m.same_as(mirror) && b == branch)
             .map(|(.., tip)| *tip)
+    }
+
+    /// Whether an earlier step has looked for a branch of this name, and left none.
+    pub(crate) fn saw_no(&self, branch: &str) -> bool {
+        let last = self.0.iter().rfind(|(_, name, _)| name == branch);
+        last.is_some_and(|(.., tip)| tip.is_none())
     }
 
     pub(crate) fn set(&mut self, mirror: &Mirror, branch: &str, tip: Option<ObjectId>) {
@@ -80,6 +89,14 @@ impl<'a> Reader<'a> {
         self.job.remotes
     }
 
+    pub(crate) fn clock(&self) -> &'a dyn Clock {
+        self.job.clock
+    }
+
+    pub(crate) fn replaced_freight(&self) -> Result<Option<Freight>, Halt> {
+        self.job.state.replaced_freight().map_err(Halt::outside)
+    }
+
     /// The running step's durable record, as its earlier runs left it.
     pub(crate) fn record(&mut self) -> &mut StepRecord {
         &mut self.progress.steps[self.step]
@@ -89,8 +106,33 @@ impl<'a> Reader<'a> {
         &self.progress.steps[..self.step]
     }
 
-    fn later_records(&self) -> &[StepRecord] {
+    /// The running step's is the last.
+    pub(crate) fn records_so_far(&self) -> &[StepRecord] {
+        &self.progress.steps[..=self.step]
+    }
+
+    pub(crate) fn later_records(&self) -> &[StepRecord] {
         &self.progress.steps[self.step + 1..]
+    }
+
+    /// What the running step gave, if it pushed the branch of a pull request and that commit can no
+    /// longer be had: a squash leaves nothing that leads to it once the branch is deleted.
+    pub(crate) fn vanished_proposal(&self, mirror: &Mirror, branch: &str) -> Option<Done> {
+        let landed = self.progress.steps[self.step]
+            .push
+            .as_ref()?
+            .landed
+            .as_ref()?;
+        let is_proposed = |step: &StepRecord| step.uses == "git-open-pr" && step.write.is_some();
+        let is_gone = || {
+            let found = mirror.resolve(&[Revision::Commit(landed.clone())]);
+            found.is_ok_and(|found| found.iter().all(Option::is_none))
+        };
+        (self.later_records().iter().any(is_proposed) && is_gone()).then(|| {
+            Done::saying(format!("pushed {landed:.7} to {branch}"))
+                .output("commit", Value::verbatim(landed))
+                .output("branch", Value::verbatim(branch))
+        })
     }
 
     /// Whether this is a rebuild, after which a later step has written on the strength of this one.
@@ -260,6 +302,15 @@ impl<'a> Writer<'a> {
             Err(_) => self.push_record().candidates.clear(),
         }
         pushed
+    }
+
+    /// For work outside that leads up to a push, and of itself changes nothing that anyone sees. It
+    /// is not recorded, and in a plan not done.
+    pub(crate) fn prepare(&self, work: impl FnOnce() -> Result<(), Halt>) -> Result<(), Halt> {
+        match (self.reader.job.writes, &self.obstacle) {
+            (Writes::Perform, None) => work(),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn record_landing(&mut self, commit: ObjectId) -> Result<(), Halt> {

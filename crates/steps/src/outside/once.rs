@@ -114,8 +114,18 @@ impl Writer<'_> {
     pub(crate) fn write(
         &mut self,
         workspace: &Workspace,
-        mut intent: WriteRecord,
+        intent: WriteRecord,
         act: impl FnOnce() -> Result<Done, Miss>,
+    ) -> Outcome {
+        self.write_noting(workspace, intent, |_| act())
+    }
+
+    /// What `act` notes in the step's record is saved together with its result.
+    pub(crate) fn write_noting(
+        &mut self,
+        workspace: &Workspace,
+        mut intent: WriteRecord,
+        act: impl FnOnce(&mut StepRecord) -> Result<Done, Miss>,
     ) -> Outcome {
         if let Some(obstacle) = &self.obstacle {
             return Err(Halt::Refused(obstacle.clone()));
@@ -130,7 +140,8 @@ impl Writer<'_> {
         if self.reader.job.writes == Writes::Describe {
             return Ok(Done::default());
         }
-        match self.save().map_err(Miss::NoEffect).and_then(|()| act()) {
+        let saved = self.save().map_err(Miss::NoEffect);
+        match saved.and_then(|()| act(self.reader.record())) {
             Ok(done) => self.confirm(done),
             Err(Miss::NoEffect(halt)) => {
                 self.reader.record().write = before;

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use towpath_model::StepStatus;
+use jiff::SignedDuration;
 use towpath_model::data::Data;
+use towpath_model::{StepStatus, WaitRecord};
 use towpath_net::redact;
 
 use super::agenda::Turn;
@@ -29,10 +30,17 @@ impl Pass<'_> {
         config: &Data,
     ) -> Outcome {
         let (clock, retry) = (self.job.clock, &turn.step.retry);
-        let started = clock.now();
+        let now = clock.now();
         let record = &mut self.progress.steps[position];
         (record.status, record.error_count) = (StepStatus::Running, 0);
-        record.started_at.get_or_insert(started);
+        record.wait = None;
+        let first_start = *record.started_at.get_or_insert(now);
+        // Any other step is run again only to rebuild what it made, however long ago that was.
+        let started = if definition.waits_between_runs {
+            first_start
+        } else {
+            now
+        };
         let timeout = retry.timeout.as_ref().filter(|timeout| !timeout.is_zero());
         let elapsed = || clock.now().duration_since(started).unsigned_abs();
         let time_left = || timeout.map(|limit| limit.saturating_sub(elapsed()));
@@ -54,6 +62,17 @@ impl Pass<'_> {
                 }
                 Err(Halt::NotYet { .. }) if self.job.writes == Writes::Describe => {
                     return Err(Halt::Unknown);
+                }
+                Err(Halt::NotYet { message, pause }) if definition.waits_between_runs => {
+                    if time_left() != Some(Duration::ZERO) {
+                        record.message = redact(&message);
+                        record.wait = Some(WaitRecord {
+                            poll_interval: pause.try_into().unwrap_or(SignedDuration::MAX),
+                            until: timeout.and_then(|limit| started.checked_add(**limit).ok()),
+                        });
+                        return Err(Halt::Waiting(message));
+                    }
+                    (Cause::Outside, message, None)
                 }
                 Err(Halt::NotYet { message, pause }) => {
                     if timeout.is_none() && elapsed().saturating_add(pause) > PATIENCE {

@@ -15,6 +15,7 @@ pub(crate) mod vocabulary;
 
 use towpath_model::{CheckoutRecord, PromotionStatus, Step, StepRecord};
 
+use crate::builtin::pull_request;
 use crate::job::{Event, Job};
 use crate::outside::{Memory, PlannedPush};
 use crate::workspace::Workspace;
@@ -50,6 +51,14 @@ pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) 
             .values()
             .chain(job.shared_resources.secrets.values());
         secrets.for_each(|secret| _ = crate::job::reveal(secret));
+    }
+
+    if pull_request::wait::is_unchanged(job, &progress) {
+        return Report {
+            status: progress,
+            planned: Vec::new(),
+            workspace: workspace.clone(),
+        };
     }
 
     let (mut memory, mut planned) = (Memory::default(), Vec::new());

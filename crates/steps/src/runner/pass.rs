@@ -133,7 +133,9 @@ impl<'a> Pass<'a> {
                 "the tag {tag} was not pushed; give it as `tag` to a git-push"
             ));
         }
-        let pushes = |step: &StepRecord| step.uses == "git-push" && step.may_have_written();
+        let pushes = |step: &StepRecord| {
+            step.may_have_pushed() || (step.uses == "git-push" && step.may_have_written())
+        };
         if self.job.metadata.name.is_empty()
             || self.has_lost_track
             || self.progress.steps.iter().any(pushes)

@@ -11,7 +11,14 @@ use super::variables::Vars;
 use crate::data::{self, Data, FieldPath};
 use crate::{ItemOrder, Meta, Pipeline, PipelineStage};
 
-const SHORT_FORM: [&str; 5] = ["repoURL", "branch", "patches", "render", "commitMessage"];
+const SHORT_FORM: [&str; 6] = [
+    "repoURL",
+    "branch",
+    "patches",
+    "render",
+    "commitMessage",
+    "pullRequest",
+];
 const LONG_FORMS: [&str; 2] = ["steps", "promotionTemplateRef"];
 
 /// An entry of `stages`, with what it inherits.

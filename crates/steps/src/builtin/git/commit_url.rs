@@ -1,29 +1,8 @@
 //! The web address of a commit.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use towpath_forge::provider_of_host;
+pub(super) use towpath_model::GitProvider as Provider;
 use towpath_model::url;
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Provider {
-    Azure,
-    Bitbucket,
-    Gitea,
-    Github,
-    Gitlab,
-}
-
-const HOST_WORDS: [(&str, Provider); 8] = [
-    ("github", Provider::Github),
-    ("gitlab", Provider::Gitlab),
-    ("gitea", Provider::Gitea),
-    ("forgejo", Provider::Gitea),
-    ("codeberg", Provider::Gitea),
-    ("bitbucket", Provider::Bitbucket),
-    ("dev.azure", Provider::Azure),
-    ("visualstudio", Provider::Azure),
-];
 
 /// None if no provider is given and the host's name does not suggest one.
 pub(super) fn commit_url(
@@ -38,11 +17,7 @@ pub(super) fn commit_url(
         "ssh" => ("https", authority.rsplit('@').next()?.split(':').next()?),
         _ => (scheme, authority),
     };
-    let guessed = HOST_WORDS
-        .iter()
-        .find(|(word, _)| host.contains(word))
-        .map(|(_, provider)| *provider);
-    Some(match provider.or(guessed)? {
+    Some(match provider.or_else(|| provider_of_host(host))? {
         Provider::Github | Provider::Gitea => format!("{scheme}://{host}/{path}/commit/{commit}"),
         Provider::Gitlab => format!("{scheme}://{host}/{path}/-/commit/{commit}"),
         Provider::Bitbucket => format!("{scheme}://{host}/{path}/commits/{commit}"),

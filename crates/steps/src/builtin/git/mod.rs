@@ -2,9 +2,11 @@ pub(super) mod clear;
 pub(super) mod clone;
 pub(super) mod commit;
 mod commit_url;
+pub(super) mod github_push;
 pub(super) mod push;
 mod push_tag;
 pub(crate) mod rollback;
+mod start_branch;
 mod submodules;
 pub(super) mod tag;
 

@@ -11,7 +11,7 @@ use towpath_git::{Mirror, ObjectId, Push, Pushed};
 use towpath_model::GENERATED_BRANCH;
 
 use super::commit_url::{Provider, commit_url};
-use super::{push_tag, recorded_commit};
+use super::{push_tag, recorded_commit, start_branch};
 use crate::context::Context;
 use crate::outcome::{Done, Halt, Outcome};
 use crate::outside::Writer;
@@ -42,17 +42,17 @@ pub(crate) struct GitPush {
     /// The checkout.
     pub(super) path: String,
     /// By default the branch that is checked out.
-    target_branch: Option<String>,
+    pub(super) target_branch: Option<String>,
     /// Push to a new branch, `kargo/promotion/` and the promotion's name.
     #[serde(default)]
-    generate_target_branch: bool,
+    pub(super) generate_target_branch: bool,
     /// Replace the branch's history if it does not lead to this commit.
     #[serde(default)]
     pub(super) force: bool,
     /// How often to try when others keep pushing first; 50 by default.
-    max_attempts: Option<u32>,
+    pub(super) max_attempts: Option<u32>,
     /// The kind of forge, for `commitURL` where the host's name does not tell.
-    provider: Option<Provider>,
+    pub(super) provider: Option<Provider>,
     /// Push this tag, which `git-tag` has made, and no branch.
     pub(super) tag: Option<String>,
 }
@@ -88,6 +88,11 @@ fn push_branch(
 ) -> Outcome {
     let branch = target_branch(config, checkout, cx)?;
     let mirror = checkout.mirror.with_deadline(cx.deadline);
+
+    if let Some(done) = outside.reader.vanished_proposal(&mirror, &branch) {
+        return Ok(done);
+    }
+    start_branch::before_proposing(checkout, &branch, cx, outside)?;
 
     let landed = match outside
         .reader

@@ -1,0 +1,58 @@
+//! Closing the pull requests of a promotion that will not see them through.
+//!
+//! Left open, one could be merged with nothing here knowing that the Stage has changed.
+
+use towpath_forge::State;
+use towpath_model::{Project, PromotionStatus, PullRequestRecord};
+use towpath_steps::Remotes;
+
+use crate::access::text;
+use crate::{Engine, Event};
+
+/// What came of trying to close a pull request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Closing {
+    Closed,
+    /// Somebody was first.
+    AlreadyMerged,
+    Failed(String),
+}
+
+impl Engine {
+    /// Closes those that the promotion has opened and not seen merged, as far as the forges let it.
+    /// Returns whether any has been merged after all.
+    pub(crate) fn close_pull_requests(&self, project: &Project, status: &PromotionStatus) -> bool {
+        let mut is_merged = false;
+        for record in status.unmerged_pull_requests() {
+            let closing = self.close_pull_request(project, record);
+            if let Some(closing) = closing.unwrap_or_else(|error| Some(Closing::Failed(error))) {
+                is_merged |= closing == Closing::AlreadyMerged;
+                (self.runtime.observe)(Event::Closing {
+                    url: &record.url,
+                    closing: &closing,
+                });
+            }
+        }
+        is_merged
+    }
+
+    /// None if it had been closed before.
+    fn close_pull_request(
+        &self,
+        project: &Project,
+        record: &PullRequestRecord,
+    ) -> Result<Option<Closing>, String> {
+        let forge = self.runtime.access(project).forge(record.into())?;
+        let pull = forge.get(record.number).map_err(text)?;
+        let closed = match pull.state {
+            State::Open => forge.close(&pull),
+            State::Merged(_) => return Ok(Some(Closing::AlreadyMerged)),
+            State::Closed => return Ok(None),
+        };
+        // A merge may have come in between, and not every forge then refuses.
+        match forge.get(record.number).map(|pull| pull.state) {
+            Ok(State::Merged(_)) => Ok(Some(Closing::AlreadyMerged)),
+            _ => closed.map(|()| Some(Closing::Closed)).map_err(text),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Waiting in this process for unfinished promotions.
+//!
+//! No claim is held between one look and the next, so others can finish, abort or replace them.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use towpath_model::{Phase, PromotionStatus};
+
+use crate::{Engine, Error, HistoryEntry};
+
+/// For a promotion that is held up by something that names no interval, such as a lost connection.
+const DEFAULT_PAUSE: Duration = Duration::from_secs(30);
+
+impl Engine {
+    /// Takes up the unfinished among `promotions` again and again, until one of them has ended.
+    pub fn wait_for_any(&self, promotions: &mut [HistoryEntry]) -> Result<(), Error> {
+        let is_running = |promotion: &HistoryEntry| promotion.phase == Phase::Running;
+        let mut running: Vec<_> = promotions.iter_mut().filter(|it| is_running(it)).collect();
+        let clock = &self.runtime.clock;
+        while running.iter().all(|it| is_running(it))
+            && let Some(pause) = running.iter().map(|it| pause(it, clock.now())).min()
+        {
+            clock.sleep(pause);
+            for promotion in &mut running {
+                **promotion = self.look_again(promotion)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn look_again(&self, entry: &HistoryEntry) -> Result<HistoryEntry, Error> {
+        let project = self.runtime.manifests.projects.get(&entry.project);
+        let (project, stage) = project
+            .and_then(|project| Some((project, project.stages.get(&entry.stage)?)))
+            .ok_or_else(|| Error::unknown("Stage", &entry.stage, []))?;
+        let claimed = self.claim(project, stage)?;
+        let promotion = match claimed.unfinished()? {
+            Some(promotion) if promotion.name() == entry.name => claimed.resume(promotion)?,
+            _ => (self.stored::<PromotionStatus>(&entry.project))
+                .get(&entry.name)?
+                .ok_or_else(|| Error::unknown("Promotion", &entry.name, []))?,
+        };
+        self.history_entry(promotion)
+    }
+}
+
+fn pause(promotion: &HistoryEntry, now: Timestamp) -> Duration {
+    let Some(wait) = promotion.steps.iter().find_map(|step| step.wait.as_ref()) else {
+        return DEFAULT_PAUSE;
+    };
+    let left = wait.until.filter(|until| *until > now);
+    let left = left.map(|until| until.duration_since(now));
+    (left.into_iter().fold(wait.poll_interval, Ord::min)).unsigned_abs()
+}

@@ -1,0 +1,119 @@
+//! bitbucket.org.
+
+use serde_json::{Value, json};
+use towpath_model::GitProvider;
+
+use crate::client::{Client, Connection, Fields, Paging, Scheme, merge_answer, without_nulls};
+use crate::site::Site;
+use crate::{Among, Error, Forge, Merge, Proposal, PullRequest, State};
+
+pub(crate) struct Cloud(Client);
+
+impl Cloud {
+    pub(crate) fn at(site: &Site, connection: &Connection) -> Option<Self> {
+        let [workspace, name] = site.path()[..] else {
+            return None;
+        };
+        let root = format!("https://api.bitbucket.org/2.0/repositories/{workspace}/{name}");
+        let client = Client::new(connection, Scheme::ByUser, root.parse().ok()?);
+        Some(Self(client))
+    }
+}
+
+impl Forge for Cloud {
+    fn provider(&self) -> GitProvider {
+        GitProvider::Bitbucket
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        self.0.probe("full_name")
+    }
+
+    fn get(&self, number: u64) -> Result<PullRequest, Error> {
+        let mut pull = read(&self.0.get(&format!("pullrequests/{number}"))?)?;
+        // A pull request gives twelve digits of an id.
+        if let State::Merged(commit) = &mut pull.state {
+            *commit = self.0.get(&format!("commit/{commit}"))?.text("/hash")?;
+        }
+        Ok(pull)
+    }
+
+    fn list(&self, source: &str, target: &str, among: Among) -> Result<Vec<PullRequest>, Error> {
+        let states = among.pick(&["OPEN"][..], &["OPEN", "MERGED", "DECLINED", "SUPERSEDED"]);
+        let states: Vec<_> = states
+            .iter()
+            .map(|it| format!("state = \"{it}\""))
+            .collect();
+        // Its strings are quoted as JSON's are.
+        let filter = format!(
+            "source.branch.name = {} AND destination.branch.name = {} AND ({})",
+            json!(source),
+            json!(target),
+            states.join(" OR ")
+        );
+        let query = [("q", &*filter), ("sort", "-id"), ("pagelen", "50")];
+        let found = self.0.list("pullrequests", &query, Paging::Next)?;
+        found.iter().map(read).collect()
+    }
+
+    fn open(&self, new: &Proposal<'_>) -> Result<PullRequest, Error> {
+        let body = json!({
+            "source": {"branch": {"name": new.source}},
+            "destination": {"branch": {"name": new.target}},
+            "title": new.title,
+            "description": new.description,
+        });
+        read(&self.0.post("pullrequests", &body)?)
+    }
+
+    fn label(&self, _: u64, _: &[String]) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    /// There is no way to name the head that is meant.
+    fn merge(&self, pull: &PullRequest, method: Option<&str>) -> Result<Merge, Error> {
+        if let Some(obstacle) = &pull.obstacle {
+            return Ok(obstacle.clone());
+        }
+        let body = without_nulls(json!({"type": "pullrequest", "merge_strategy": method}));
+        let path = format!("pullrequests/{}/merge", pull.number);
+        merge_answer(self.0.post(&path, &body), &[409], &[400])
+    }
+
+    fn merge_methods(&self) -> &'static [&'static str] {
+        &[
+            "merge_commit",
+            "squash",
+            "fast_forward",
+            "squash_fast_forward",
+            "rebase_fast_forward",
+            "rebase_merge",
+        ]
+    }
+
+    fn close(&self, pull: &PullRequest) -> Result<(), Error> {
+        let path = format!("pullrequests/{}/decline", pull.number);
+        self.0.post(&path, &json!({})).map(drop)
+    }
+}
+
+fn read(pull: &Value) -> Result<PullRequest, Error> {
+    let state = match &*pull.text("/state")? {
+        "MERGED" => State::Merged(pull.text("/merge_commit/hash")?),
+        "DECLINED" | "SUPERSEDED" => State::Closed,
+        _ => State::Open,
+    };
+    let repository = |end: &str| &pull[end]["repository"]["uuid"];
+    let head = pull.maybe("/source/commit/hash");
+    Ok(PullRequest {
+        number: pull.number("/id")?,
+        url: pull.text("/links/html/href")?,
+        source: pull.text("/source/branch/name")?,
+        target: pull.text("/destination/branch/name")?,
+        head: head.unwrap_or_default().to_owned(),
+        state,
+        is_from_fork: repository("source") != repository("destination"),
+        obstacle: Merge::blocked("it is a draft").filter(|_| pull["draft"] == true),
+        version: 0,
+    })
+}

@@ -1,0 +1,252 @@
+//! JSON over HTTP below one repository's address in an API.
+
+use serde_json::Value;
+use towpath_net::{Auth, Http, Reply, Request, Url, display_url};
+
+use crate::{Error, Merge};
+
+/// Lists come newest first, and what is looked for in them is recent.
+const MOST_PAGES: usize = 40;
+
+/// The names that stand beside a token which belongs to no account.
+const TOKEN_USERS: [&str; 2] = ["x-access-token", "x-token-auth"];
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    pub(crate) http: Http,
+    pub(crate) auth: Auth,
+    pub(crate) insecure: bool,
+}
+
+/// How a forge wants to be given git's user name and password.
+#[derive(Clone, Copy)]
+pub(crate) enum Scheme {
+    Basic,
+    Bearer,
+    /// Basic for an account, and otherwise bearer.
+    ByUser,
+    /// Bearer for a JSON Web Token, and otherwise basic.
+    ByPassword,
+}
+
+/// How a forge says that a list goes on.
+#[derive(Clone, Copy)]
+pub(crate) enum Paging {
+    /// An array, with a `Link` header.
+    Link,
+    /// `values` and `next`.
+    Next,
+    /// `values` and `nextPageStart`.
+    Start,
+    /// `value`, to be skipped until it is empty.
+    Skip,
+}
+
+pub(crate) struct Client {
+    connection: Connection,
+    scheme: Scheme,
+    /// Its query goes with every request.
+    root: Url,
+}
+
+impl Client {
+    pub(crate) fn new(connection: &Connection, scheme: Scheme, root: Url) -> Self {
+        Self {
+            connection: connection.clone(),
+            scheme,
+            root,
+        }
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Result<Value, Error> {
+        json(&self.send(Request::get(self.url(path)))?)
+    }
+
+    pub(crate) fn post(&self, path: &str, body: &Value) -> Result<Value, Error> {
+        self.write(Request::post, self.url(path), body)
+    }
+
+    pub(crate) fn put(&self, path: &str, body: &Value) -> Result<Value, Error> {
+        self.write(Request::put, self.url(path), body)
+    }
+
+    pub(crate) fn patch(&self, path: &str, body: &Value) -> Result<Value, Error> {
+        self.write(Request::patch, self.url(path), body)
+    }
+
+    /// Passes if the repository is an object that has `key`, as a sign-in page would not.
+    pub(crate) fn probe(&self, key: &str) -> Result<(), Error> {
+        let found = self.get("")?.get(key).map(drop);
+        found.ok_or_else(|| missing(key))
+    }
+
+    pub(crate) fn list(
+        &self,
+        path: &str,
+        query: &[(&str, &str)],
+        paging: Paging,
+    ) -> Result<Vec<Value>, Error> {
+        let (name, mut cursor, place) = match paging {
+            Paging::Link => ("page", 1, ""),
+            Paging::Next => ("page", 1, "/values"),
+            Paging::Start => ("start", 0, "/values"),
+            Paging::Skip => ("$skip", 0, "/value"),
+        };
+        let mut all = Vec::new();
+        for _ in 0..MOST_PAGES {
+            let mut url = self.url(path);
+            (url.query_pairs_mut().extend_pairs(query)).append_pair(name, &cursor.to_string());
+            let reply = self.send(Request::get(url))?;
+            let page = json(&reply)?;
+            let items = page.pointer(place).and_then(Value::as_array);
+            let items = items.ok_or_else(|| missing("list"))?;
+            all.extend_from_slice(items);
+            let next = match paging {
+                Paging::Link => (reply.headers("link"))
+                    .any(|link| link.contains("rel=\"next\""))
+                    .then(|| cursor + 1),
+                Paging::Next => page["next"].is_string().then(|| cursor + 1),
+                Paging::Start => page["nextPageStart"].as_u64(),
+                Paging::Skip => Some(all.len() as u64),
+            };
+            match next.filter(|_| !items.is_empty()) {
+                Some(next) => cursor = next,
+                None => break,
+            }
+        }
+        Ok(all)
+    }
+
+    fn write(
+        &self,
+        request: fn(Url, &'static str, String) -> Request,
+        url: Url,
+        body: &Value,
+    ) -> Result<Value, Error> {
+        json(&self.send(request(url, "application/json", body.to_string()))?)
+    }
+
+    /// `path` may end in a query.
+    fn url(&self, path: &str) -> Url {
+        let mut url = self.root.clone();
+        let (path, query) = path.split_once('?').unwrap_or((path, ""));
+        url.set_path(format!("{}/{path}", self.root.path()).trim_end_matches('/'));
+        if let Some((name, value)) = query.split_once('=') {
+            url.query_pairs_mut().append_pair(name, value);
+        }
+        url
+    }
+
+    fn send(&self, request: Request) -> Result<Reply, Error> {
+        let Connection {
+            http,
+            auth,
+            insecure,
+        } = &self.connection;
+        let request = (request.insecure(*insecure)).header("accept", "application/json");
+        let reply = http.send(&self.authorize(request))?;
+        // Azure DevOps shows its sign-in page under this status.
+        let status = if reply.status == 203 {
+            401
+        } else {
+            reply.status
+        };
+        if (200..300).contains(&status) {
+            return Ok(reply);
+        }
+        let (url, complaint) = (display_url(&reply.url), reply.complaint());
+        // GitHub's limits are a 403 as often as a 429.
+        let is_throttled = reply.header("x-ratelimit-remaining") == Some("0")
+            || reply.header("retry-after").is_some();
+        if status == 429 || (status == 403 && is_throttled) {
+            return Err(Error::RateLimited { url, complaint });
+        }
+        Err(Error::Refused {
+            url,
+            status,
+            complaint,
+            is_anonymous: !matches!(auth, Auth::Basic { .. }),
+        })
+    }
+
+    fn authorize(&self, request: Request) -> Request {
+        let Auth::Basic { username, password } = &self.connection.auth else {
+            return request;
+        };
+        let is_bearer = match self.scheme {
+            Scheme::Basic => false,
+            Scheme::Bearer => true,
+            Scheme::ByUser => TOKEN_USERS.contains(&username.as_str()),
+            Scheme::ByPassword => password.expose().starts_with("eyJ"),
+        };
+        if is_bearer {
+            request.bearer(password)
+        } else {
+            request.basic(username, password)
+        }
+    }
+}
+
+fn json(reply: &Reply) -> Result<Value, Error> {
+    if reply.body.is_empty() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_slice(&reply.body)
+        .map_err(|_| Error::Unexpected(format!("{} sent no JSON", display_url(&reply.url))))
+}
+
+fn missing(what: &str) -> Error {
+    Error::Unexpected(format!("it has no {}", what.trim_start_matches('/')))
+}
+
+/// Fields of a reply, by JSON Pointer.
+pub(crate) trait Fields {
+    /// None if it is absent, null or empty.
+    fn maybe(&self, pointer: &str) -> Option<&str>;
+    fn text(&self, pointer: &str) -> Result<String, Error>;
+    fn number(&self, pointer: &str) -> Result<u64, Error>;
+
+    /// The name in a field that may start with `refs/heads/`.
+    fn branch(&self, pointer: &str) -> Result<String, Error> {
+        let name = self.text(pointer)?;
+        Ok(name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned())
+    }
+}
+
+impl Fields for Value {
+    fn maybe(&self, pointer: &str) -> Option<&str> {
+        self.pointer(pointer)?.as_str().filter(|it| !it.is_empty())
+    }
+
+    fn text(&self, pointer: &str) -> Result<String, Error> {
+        let text = self.maybe(pointer).ok_or_else(|| missing(pointer))?;
+        Ok(text.replace(char::is_control, ""))
+    }
+
+    fn number(&self, pointer: &str) -> Result<u64, Error> {
+        let number = self.pointer(pointer).and_then(Value::as_u64);
+        number.ok_or_else(|| missing(pointer))
+    }
+}
+
+/// Reads the reply to a merge by the statuses that this forge gives to each kind of refusal.
+pub(crate) fn merge_answer(
+    reply: Result<Value, Error>,
+    unsettled: &[u16],
+    blocked: &[u16],
+) -> Result<Merge, Error> {
+    let Err(error) = reply else {
+        return Ok(Merge::Accepted);
+    };
+    (error.complaint_if(unsettled).map(Merge::Unsettled))
+        .or_else(|| error.complaint_if(blocked).map(Merge::Blocked))
+        .ok_or(error)
+}
+
+/// `body` without its null fields, which some forges would take for values.
+pub(crate) fn without_nulls(mut body: Value) -> Value {
+    if let Value::Object(fields) = &mut body {
+        fields.retain(|_, value| !value.is_null());
+    }
+    body
+}
