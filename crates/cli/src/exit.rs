@@ -75,6 +75,7 @@ impl From<EngineError> for Error {
             | EngineError::Undefined(_)
             | EngineError::Recipe(_) => Exit::Invalid,
             EngineError::Unfinished { .. } => Exit::NotFinished,
+            EngineError::Blocked { ref blocker, .. } if blocker.is_wait() => Exit::NotFinished,
             _ => Exit::Failed,
         };
         Self::new(exit, error)

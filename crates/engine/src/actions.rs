@@ -46,7 +46,6 @@ impl Engine {
     ///
     /// Call it before the change that it describes: a crash in between then leaves an entry with no
     /// effect, never an effect that no one answers for.
-    #[allow(dead_code)]
     pub(crate) fn log(
         &self,
         stage: &Stage,

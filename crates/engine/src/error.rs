@@ -38,6 +38,18 @@ pub enum Error {
     NoRollback { stage: String, reason: String },
     #[error("the promotion {promotion} has to finish first: {message}")]
     Unfinished { promotion: String, message: String },
+    #[error("{stage} has no unfinished promotion to abort")]
+    NothingToAbort { stage: String },
+    #[error(
+        "{stage} counts the people who approve, so it needs to know who you are; set git's user.name and user.email"
+    )]
+    Anonymous { stage: String },
+    #[error("{freight} has no approval for {stage}{}", .by.as_ref().map(|by| format!(" from {by}")).unwrap_or_default())]
+    NotApproved {
+        stage: String,
+        freight: String,
+        by: Option<String>,
+    },
     #[error(transparent)]
     Store(#[from] towpath_store::Error),
     #[error(transparent)]

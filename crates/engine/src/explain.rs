@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 use towpath_model::decide::{self, Blocker, Snapshot, Standing, Wanted};
-use towpath_model::{Freight, FreightRequest, PromotionReference, Stage};
+use towpath_model::{Approval, Freight, FreightRequest, PromotionReference, Stage};
 
 use crate::status::slot;
-use crate::{Engine, Error, FreightView, Slot, SubscriptionReport, warehouse_of};
+use crate::{Engine, Error, FreightView, Gate, Slot, SubscriptionReport, warehouse_of};
 
 pub struct Question {
     pub stage: String,
@@ -23,6 +23,8 @@ pub struct Explanation {
     pub project: String,
     pub stage: String,
     pub auto_promotion: bool,
+    /// What shuts it to all Freight: a pause, and its windows.
+    pub gates: Vec<Gate>,
     pub current_promotion: Option<PromotionReference>,
     /// One for each Warehouse that it requests Freight from.
     pub requests: Vec<Explained>,
@@ -46,8 +48,13 @@ pub struct Admission {
     pub may_enter: bool,
     /// It was assembled on request, and is not taken unasked.
     pub only_by_name: bool,
+    /// The first of `gates`.
     pub blocker: Option<Blocker>,
     pub message: Option<String>,
+    /// All that are shut to it.
+    pub gates: Vec<Gate>,
+    pub approvals: Vec<Approval>,
+    pub skips_upstream: bool,
 }
 
 /// What a refresh would find now.
@@ -96,6 +103,7 @@ impl Engine {
             project: project.name().to_owned(),
             stage: stage.name().to_owned(),
             auto_promotion: decide::auto_promotes(project, stage),
+            gates: Gate::all(decide::freezes(&snapshot, stage)),
             current_promotion: (snapshot.status(stage.name()))
                 .and_then(|status| status.current_promotion.clone()),
             requests,
@@ -154,16 +162,16 @@ fn admissions(
         .map(Freight::name)
         .collect();
     let judge = |freight: &&Freight| {
-        let blocker = match decide::admission(snapshot, stage, freight) {
-            Err(Blocker::NoSteps) => decide::availability(snapshot, stage, freight).err(),
-            answer => answer.err(),
-        };
+        let gates = Gate::all(decide::shut_gates(snapshot, stage, freight));
         Admission {
             freight: FreightView::of(freight),
-            may_enter: blocker.is_none(),
+            may_enter: gates.is_empty(),
             only_by_name: !offered.contains(freight.name()),
-            message: blocker.as_ref().map(Blocker::to_string),
-            blocker,
+            blocker: gates.first().map(|gate| gate.blocker.clone()),
+            message: (!gates.is_empty()).then(|| Gate::summary(&gates)),
+            gates,
+            approvals: decide::approvals(stage, freight).to_vec(),
+            skips_upstream: decide::skips_upstream(stage, freight),
         }
     };
     freight.iter().map(judge).collect()

@@ -43,6 +43,11 @@ pub enum Event<'a> {
         stage: &'a str,
         unfinished: Option<&'a str>,
     },
+    /// An unfinished automatic promotion gives way to one of this Freight.
+    Superseded {
+        promotion: &'a str,
+        by: &'a Freight,
+    },
     Resuming {
         promotion: &'a str,
     },
@@ -193,6 +198,10 @@ impl Runtime {
         self.user.as_ref().map_or("unknown".to_owned(), |user| {
             format!("{} <{}>", user.name, user.email)
         })
+    }
+
+    pub(crate) fn knows_user(&self) -> bool {
+        self.user.is_some()
     }
 
     fn committer(&self) -> Person {

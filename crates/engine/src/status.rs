@@ -5,7 +5,7 @@ use serde::Serialize;
 use towpath_model::decide::{self, Blocker, Next, Snapshot};
 use towpath_model::{FinishedPromotion, FreightRequest, PromotionReference, Stage};
 
-use crate::{Engine, Error, FreightView};
+use crate::{Engine, Error, FreightView, Gate};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,6 +15,8 @@ pub struct StageReport {
     pub auto_promotion: bool,
     /// One for each Warehouse that it requests Freight from.
     pub freight: Vec<Slot>,
+    /// What shuts it to all Freight: a pause, and its windows.
+    pub gates: Vec<Gate>,
     /// Running, or cut short and waiting for the next `run`.
     pub current_promotion: Option<PromotionReference>,
     pub last_promotion: Option<FinishedPromotion>,
@@ -73,6 +75,7 @@ impl Engine {
                         .iter()
                         .map(|request| slot(&snapshot, stage, request))
                         .collect(),
+                    gates: Gate::all(decide::freezes(&snapshot, stage)),
                     current_promotion: status.and_then(|status| status.current_promotion.clone()),
                     last_promotion: status.and_then(|status| status.last_promotion.clone()),
                 }
@@ -100,7 +103,7 @@ pub(crate) fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequ
         Next::Blocked(freight, blocker) => Some((
             freight,
             Outlook::Blocked {
-                message: blocker.to_string(),
+                message: Gate::summary(&Gate::all(decide::shut_gates(snapshot, stage, freight))),
                 blocker,
             },
         )),

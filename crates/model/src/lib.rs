@@ -8,6 +8,7 @@ pub mod load;
 pub mod url;
 
 mod artifact_functions;
+mod calendar;
 mod clock;
 mod manifests;
 mod order;

@@ -1,6 +1,7 @@
 //! What a run is given. The engine implements the traits, so that nothing here points upward.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -48,6 +49,19 @@ impl Job<'_> {
             self.spec.stage,
             versions.unwrap_or_default()
         )
+    }
+
+    /// Sleeps. False if the promotion has been called off meanwhile.
+    pub(crate) fn sit_out(&self, mut left: Duration) -> bool {
+        while !self.state.is_called_off() {
+            if left.is_zero() {
+                return true;
+            }
+            let slice = left.min(Duration::from_millis(500));
+            self.clock.sleep(slice);
+            left -= slice;
+        }
+        false
     }
 }
 
@@ -123,6 +137,11 @@ pub trait State {
 
     /// Whether a promotion named in a commit's trailers is this installation's, or was adopted.
     fn accounts_for(&self, promotion: &str, committed_at: Timestamp) -> Result<bool, String>;
+
+    /// Whether someone has asked that the promotion end, so that there is no use in waiting.
+    fn is_called_off(&self) -> bool {
+        false
+    }
 
     /// Makes `progress` durable. Fails if the right to promote to the Stage has been lost.
     fn record(&self, progress: &PromotionStatus) -> Result<(), String>;

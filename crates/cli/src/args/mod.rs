@@ -140,7 +140,23 @@ pub(crate) enum Command {
         #[arg(long)]
         wait: bool,
     },
-    /// Show a Stage's promotions, the newest first
+    /// Approve Freight for a Stage, or withdraw an approval
+    ///
+    /// For a Stage with `approvals`, this counts as one of them. For any other, it lets the Freight
+    /// skip upstream Stages and soak times.
+    Approve(Approve),
+    /// Let nothing be promoted to a Stage until it is resumed
+    Pause {
+        stage: String,
+        /// Why, for whoever finds it paused
+        #[arg(long)]
+        reason: String,
+    },
+    /// Lift a Stage's pause, and any hold on auto-promotion
+    Resume { stage: String },
+    /// End a Stage's unfinished promotion, even one that another process is running
+    Abort { stage: String },
+    /// Show a Stage's promotions and who did what to it, the newest first
     History { stage: String },
     /// List, describe and run steps
     #[command(subcommand)]
@@ -186,6 +202,22 @@ pub(crate) struct Init {
     /// On a terminal, ask no questions
     #[arg(short, long)]
     pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("which").args(["freight", "images", "commits"]).required(true).multiple(true))]
+pub(crate) struct Approve {
+    #[command(flatten)]
+    pub(crate) target: Target,
+    /// Also consent to skipping upstream Stages, which takes as many people as `approvals`
+    #[arg(long, group = "how")]
+    pub(crate) skip_upstream: bool,
+    /// Take your approval back
+    #[arg(long, group = "how")]
+    pub(crate) withdraw: bool,
+    /// Take everyone's approval back
+    #[arg(long, group = "how")]
+    pub(crate) withdraw_all: bool,
 }
 
 #[derive(Args)]

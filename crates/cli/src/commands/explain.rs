@@ -1,5 +1,5 @@
 use towpath_engine::{
-    Admission, Explained, Explanation, Looked, Outlook, Preview, Question, Upcoming,
+    Admission, Explained, Explanation, Gate, Looked, Outlook, Preview, Question, Upcoming,
 };
 use towpath_model::Artifact;
 use towpath_model::decide::Reason;
@@ -59,6 +59,14 @@ fn print_outlook(ui: &Ui, explanation: &Explanation, Explained { slot, .. }: &Ex
         ui.print(Line::styled(NOTICE, note));
     }
 
+    if !explanation.gates.is_empty() {
+        let note = format!(
+            "Nothing may enter now: {}.",
+            Gate::summary(&explanation.gates)
+        );
+        ui.print(Line::styled(NOTICE, note));
+    }
+
     let policy = match explanation.auto_promotion {
         true => "Auto-promotion is on",
         false => "Auto-promotion is off",
@@ -72,7 +80,7 @@ fn print_outlook(ui: &Ui, explanation: &Explanation, Explained { slot, .. }: &Ex
         Outlook::PassedOn => format!("It has no steps, and passes {freight} on."),
         Outlook::Held => format!(
             "{policy} but held, as other Freight was promoted by hand: \
-             {freight} waits for `towpath promote {stage}`."
+             {freight} waits for `towpath promote {stage}` or `towpath resume {stage}`."
         ),
         Outlook::Failed { promotion } => format!(
             "{policy}, but {freight} failed in {promotion}; `towpath promote {stage}` tries again."
@@ -112,6 +120,15 @@ fn verdict(admission: &Admission) -> Line {
         Some(message) => Line::styled(BAD, "no").plain(format!(": {message}")),
         None if admission.only_by_name => {
             Line::styled(GOOD, "yes").plain(", but only by name, as it was assembled on request")
+        }
+        None if !admission.approvals.is_empty() => {
+            let people: Vec<_> = admission.approvals.iter().map(|it| &*it.actor).collect();
+            let scope = if admission.skips_upstream {
+                " to skip upstream Stages"
+            } else {
+                ""
+            };
+            Line::styled(GOOD, "yes").plain(format!(": approved{scope} by {}", people.join(", ")))
         }
         None => Line::styled(GOOD, "yes"),
     }

@@ -5,6 +5,7 @@ mod diff;
 mod doctor;
 mod edit;
 mod explain;
+mod gates;
 mod get;
 mod history;
 mod init;
@@ -25,11 +26,12 @@ mod wait;
 use std::sync::Arc;
 
 use towpath_engine::Question;
+use towpath_net::redact;
 
 use crate::args::{Cli, Command, Skip};
 use crate::exit::{Error, Exit};
 use crate::session::Session;
-use crate::ui::Ui;
+use crate::ui::{Line, NOTICE, Ui};
 
 type Ended = Result<Exit, Error>;
 
@@ -43,7 +45,12 @@ pub(crate) fn run(Cli { command, global }: Cli) -> Exit {
         false => Ok(exit),
     });
     ended.unwrap_or_else(|error| {
-        session.ui.error(&error);
+        match error.exit {
+            Exit::NotFinished => session
+                .ui
+                .note(Line::styled(NOTICE, "waiting: ").plain(redact(&error.to_string()))),
+            _ => session.ui.error(&error),
+        }
         error.exit
     })
 }
@@ -84,6 +91,10 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Rollback(arguments) => rollback::run(session, arguments),
         Command::Adopt { target } => promote::adopt(session, &target.into_request(Skip::default())),
         Command::Run { skip, wait } => run::run(session, &skip.steps, wait),
+        Command::Approve(arguments) => gates::approve(session, arguments),
+        Command::Pause { stage, reason } => gates::pause(session, &stage, &reason),
+        Command::Resume { stage } => gates::resume(session, &stage),
+        Command::Abort { stage } => gates::abort(session, &stage),
         Command::History { stage } => history::run(session, &stage),
         Command::Steps(command) => steps::run(session, command),
         Command::Edit(command) => edit::run(&session.ui, command),

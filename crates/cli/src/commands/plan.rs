@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
-use towpath_engine::{Plan, Request};
+use towpath_engine::{Gate, Plan, Request};
 use towpath_model::{Rollback, StepStatus};
 
 use super::Ended;
@@ -36,8 +36,19 @@ pub(super) fn run(session: &Session, request: &Request) -> Ended {
             }
         },
     )?;
-    plan.error
-        .map_or(Ok(Exit::Done), |error| Err(Error::failed(error)))
+    obstacle(&plan).map_or(Ok(Exit::Done), Err)
+}
+
+/// Why the plan could not be carried out now.
+pub(super) fn obstacle(plan: &Plan) -> Option<Error> {
+    let waiting = (!plan.gates.is_empty()).then(|| {
+        let (freight, stage, gates) = (&plan.freight, &plan.stage, Gate::summary(&plan.gates));
+        Error::new(
+            Exit::NotFinished,
+            format!("{freight} may not enter {stage} yet: {gates}"),
+        )
+    });
+    plan.error.as_ref().map(Error::failed).or(waiting)
 }
 
 pub(super) fn print(ui: &Ui, plan: &Plan) {

@@ -30,8 +30,8 @@ fn ask(engine: &Engine, ui: &Ui, request: &mut Request) -> Result<(), Error> {
     loop {
         // The question is useless without the diff, and standard output may be going elsewhere.
         plan::print(&ui.to_standard_error(), &shown);
-        if let Some(error) = shown.error {
-            return Err(Error::failed(error));
+        if let Some(error) = plan::obstacle(&shown) {
+            return Err(error);
         }
         if !ui.confirm(&format!("\nPromote {} to {}?", shown.freight, shown.stage)) {
             return Err(Error::failed("nothing was promoted"));
@@ -86,7 +86,7 @@ pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {
         ui.note(Line::styled(
             NOTICE,
             format!(
-                "Auto-promotion is held until `towpath promote {}` takes the newest.",
+                "Auto-promotion is held until `towpath resume {0}`, or `towpath promote {0}` takes the newest.",
                 promotion.stage
             ),
         ));

@@ -1,4 +1,4 @@
-use towpath_engine::{Outlook, Slot, StageReport, Upcoming};
+use towpath_engine::{Gate, Outlook, Slot, StageReport, Upcoming};
 use towpath_model::Phase;
 
 use super::Ended;
@@ -57,6 +57,9 @@ fn next(report: &StageReport, slot: &Slot) -> Line {
             "a promotion is under way; if it was cut short, `towpath run` finishes it",
         );
     }
+    if slot.next.is_none() && !report.gates.is_empty() {
+        return Line::styled(NOTICE, "shut").plain(format!(": {}", Gate::summary(&report.gates)));
+    }
     let failed = report
         .last_promotion
         .as_ref()
@@ -84,9 +87,12 @@ fn next(report: &StageReport, slot: &Slot) -> Line {
         Outlook::Held => (
             NOTICE,
             "held",
-            format!(" until `towpath promote {}`", report.stage),
+            format!(" until `towpath resume {}`", report.stage),
         ),
         Outlook::Failed { .. } => (BAD, "failed", format!("; {see_history}")),
+        Outlook::Blocked { message, blocker } if blocker.is_wait() => {
+            (NOTICE, "waiting", format!(": {message}"))
+        }
         Outlook::Blocked { message, .. } => (NOTICE, "blocked", format!(": {message}")),
     };
     let line = Line::from(format!("{} ", freight.summary))

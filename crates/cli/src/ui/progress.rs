@@ -46,6 +46,9 @@ impl Ui {
                      put it back, and `towpath run` will finish that"
                 )),
             },
+            Event::Superseded { promotion, by } => {
+                self.note(format!("Skipping {promotion}, which {by} supersedes"))
+            }
             Event::Resuming { promotion } => self.note(format!("Resuming {promotion}")),
             Event::Closing { url, closing } => match closing {
                 Closing::Closed => self.note(format!("Closed {url}")),

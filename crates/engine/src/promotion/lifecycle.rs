@@ -16,11 +16,11 @@ use towpath_net::mask_url_passwords;
 use towpath_steps::{Report, Workspace, Writes};
 use towpath_store::{Claim, Stored, Typed};
 
-use super::state::{PromotionState, Right};
+use super::state::{PromotionState, Refusal, Right};
 use crate::runtime::Assignment;
 use crate::{Engine, Error, Event};
 
-pub(super) const REPLACED: &str = "a later promotion replaced it";
+const REPLACED: &str = "a later promotion replaced it";
 const CLAIM_POLL: Duration = Duration::from_millis(50);
 
 /// A Stage that no one else is promoting to, for as long as this lives.
@@ -91,9 +91,11 @@ impl Engine {
         }
         let state = PromotionState {
             engine: self,
+            project,
             promotion,
             right,
-            has_given_way: Default::default(),
+            refusal: Default::default(),
+            is_admitted: Default::default(),
         };
         let assignment = Assignment {
             metadata,
@@ -105,13 +107,34 @@ impl Engine {
         let mut report =
             self.runtime
                 .execute(project, &assignment, &Workspace::default(), status.clone());
-        if state.has_given_way.get() {
-            report.status = self.aborted(report.status, REPLACED);
+        if report.status.phase == Phase::Running {
+            report.status = self.stopped(promotion, report.status, state.refusal.into_inner())?;
         }
         Ok(report)
     }
 
-    fn aborted(&self, status: PromotionStatus, reason: &str) -> PromotionStatus {
+    /// What becomes of a promotion whose run has stopped short of its end.
+    fn stopped(
+        &self,
+        promotion: &Promotion,
+        status: PromotionStatus,
+        refusal: Option<Refusal>,
+    ) -> Result<PromotionStatus, Error> {
+        Ok(match (refusal, self.abort_reason(promotion)?) {
+            (Some(Refusal::Replaced), reason) => {
+                self.aborted(status, reason.as_deref().unwrap_or(REPLACED))
+            }
+            (refusal, Some(reason)) => self.cut_short(status, &reason, refusal.is_some()),
+            (Some(Refusal::Gate(gate)), None) if gate.is_wait() || status.may_have_written() => {
+                let message = gate.to_string();
+                PromotionStatus { message, ..status }
+            }
+            (Some(Refusal::Gate(gate)), None) => self.aborted(status, &gate.to_string()),
+            (_, None) => status,
+        })
+    }
+
+    pub(super) fn aborted(&self, status: PromotionStatus, reason: &str) -> PromotionStatus {
         let finished_at = Some(self.runtime.clock.now());
         PromotionStatus {
             phase: Phase::Aborted,
@@ -129,8 +152,8 @@ impl Engine {
 }
 
 impl Claimed<'_> {
-    /// The promotion that an earlier holder of the claim left running. One that had ended, or had
-    /// not yet been created, is cleared up on the way.
+    /// The promotion that an earlier holder of the claim left running. One that had ended, had not
+    /// yet been created or has been superseded is cleared up on the way.
     pub(crate) fn unfinished(&self) -> Result<Option<Promotion>, Error> {
         let stage = self.stored::<StageStatus>().get(self.stage.name())?;
         let Some(current) = stage.and_then(|stage| stage.status.current_promotion) else {
@@ -138,11 +161,24 @@ impl Claimed<'_> {
         };
         match self.stored::<PromotionStatus>().get(&current.name)? {
             Some(promotion) if promotion.status.phase == Phase::Running => {
-                return Ok(Some(promotion));
+                return self.unless_superseded(promotion);
             }
             Some(promotion) => self.settle(&promotion)?,
             None => self.change_stage(|stage| stage.current_promotion = None)?,
         }
+        Ok(None)
+    }
+
+    fn unless_superseded(&self, promotion: Promotion) -> Result<Option<Promotion>, Error> {
+        let snapshot = self.engine.snapshot(self.project)?;
+        let Some(by) = decide::superseding(&snapshot, self.stage, &promotion) else {
+            return Ok(Some(promotion));
+        };
+        (self.engine.runtime.observe)(Event::Superseded {
+            promotion: promotion.name(),
+            by,
+        });
+        self.abort(promotion, &format!("skipped, as {by} supersedes it"))?;
         Ok(None)
     }
 
@@ -151,14 +187,21 @@ impl Claimed<'_> {
             name: draft.name().to_owned(),
             freight: draft.spec.freight.clone(),
         };
-        self.change_stage(|stage| stage.current_promotion = Some(reference.clone()))?;
+        self.change_stage(|stage| {
+            stage.current_promotion = Some(reference.clone());
+            stage.aborts.remove(&draft.spec.origin.name);
+        })?;
         self.stored::<PromotionStatus>()
             .ensure(draft.metadata.clone(), fit_for_storage(&draft.spec))?;
         self.carry_on(draft, Right::Write(&*self.claim))
     }
 
     pub(crate) fn resume(&self, promotion: Promotion) -> Result<Promotion, Error> {
-        self.take_up(promotion, Right::Write(&*self.claim))
+        match self.engine.abort_reason(&promotion)? {
+            // With no write to ask about, its steps need not even be able to run.
+            Some(reason) if !promotion.status.may_have_written() => self.abort(promotion, &reason),
+            _ => self.take_up(promotion, Right::Write(&*self.claim)),
+        }
     }
 
     /// Ends a promotion that is no longer wanted: aborted, unless a push of it has reached a branch
@@ -172,7 +215,8 @@ impl Claimed<'_> {
         if promotion.status.may_have_pushed() {
             return self.take_up(promotion, Right::Finish(&*self.claim));
         }
-        self.abort(promotion, REPLACED)
+        let reason = self.engine.abort_reason(&promotion)?;
+        self.abort(promotion, reason.as_deref().unwrap_or(REPLACED))
     }
 
     fn take_up(&self, mut promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
@@ -193,8 +237,16 @@ impl Claimed<'_> {
         self.record(promotion, status)
     }
 
-    fn carry_on(&self, promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
-        let report = self.engine.run_promotion(self.project, &promotion, right)?;
+    fn carry_on(&self, mut promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
+        let (engine, project) = (self.engine, self.project);
+        let mut report = engine.run_promotion(project, &promotion, right)?;
+        // A merge that came just before the abort has changed the Stage, and must be seen.
+        if report.status.phase == Phase::Aborted
+            && engine.close_pull_requests(project, &report.status)
+        {
+            promotion.status.steps = report.status.steps;
+            report = engine.run_promotion(project, &promotion, right)?;
+        }
         self.record(promotion, report.status)
     }
 

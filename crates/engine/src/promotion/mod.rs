@@ -1,5 +1,6 @@
 //! Planning, promoting and adopting.
 
+mod abort;
 mod draft;
 mod lifecycle;
 mod name;
@@ -16,7 +17,7 @@ use towpath_steps::PlannedPush;
 pub(crate) use draft::draft;
 pub use rollback::RollbackRequest;
 
-use crate::{Engine, Error, FreightView, HistoryEntry};
+use crate::{Engine, Error, FreightView, Gate, HistoryEntry};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -37,6 +38,8 @@ pub struct Plan {
     /// What it would replace.
     pub current_freight: Option<FreightView>,
     pub holds_auto_promotion: bool,
+    /// The gates that the promotion would have to wait for.
+    pub gates: Vec<Gate>,
     /// An earlier promotion that is under way, or was cut short.
     pub unfinished_promotion: Option<String>,
     pub steps: Vec<StepRecord>,
@@ -78,7 +81,13 @@ impl Engine {
         let (project, stage) = self.stage(&request.stage)?;
         let freight = self.choose(project, stage, request)?;
         let snapshot = self.snapshot(project)?;
-        admit(&snapshot, stage, &freight)?;
+        let gates = match admit(&snapshot, stage, &freight) {
+            // Whoever is to approve it needs to see the diff.
+            Err(Error::Blocked { blocker, .. }) if blocker.is_wait() => {
+                Gate::all(decide::shut_gates(&snapshot, stage, &freight))
+            }
+            answer => answer.map(|()| Vec::new())?,
+        };
         let promotion = draft(
             &snapshot,
             stage,
@@ -87,7 +96,8 @@ impl Engine {
             &request.skip_steps,
             self.runtime.actor(),
         )?;
-        self.describe(&snapshot, stage, &promotion)
+        let plan = self.describe(&snapshot, stage, &promotion)?;
+        Ok(Plan { gates, ..plan })
     }
 
     fn describe(
@@ -113,6 +123,7 @@ impl Engine {
                 .current_freight(stage.name(), freight.warehouse())
                 .map(FreightView::of),
             holds_auto_promotion: promotion.spec.holds_auto_promotion,
+            gates: Vec::new(),
             unfinished_promotion: (snapshot
                 .status(stage.name())
                 .and_then(|status| status.current_promotion.as_ref()))
@@ -135,7 +146,10 @@ impl Engine {
         admit(&self.snapshot(project)?, stage, &freight)?;
 
         if let Some(earlier) = claimed.unfinished()? {
-            if earlier.spec.freight == freight.name() && earlier.status.may_have_written() {
+            if earlier.spec.freight == freight.name()
+                && earlier.status.may_have_written()
+                && self.abort_reason(&earlier)?.is_none()
+            {
                 return self.history_entry(claimed.resume(earlier)?);
             }
             let Promotion {
@@ -193,7 +207,7 @@ fn admit(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Result<()
     decide::admission(snapshot, stage, freight).map_err(|blocker| blocked(stage, freight, blocker))
 }
 
-fn blocked(stage: &Stage, freight: &Freight, blocker: decide::Blocker) -> Error {
+pub(crate) fn blocked(stage: &Stage, freight: &Freight, blocker: decide::Blocker) -> Error {
     Error::Blocked {
         stage: stage.name().to_owned(),
         freight: freight.to_string(),

@@ -1,26 +1,35 @@
 //! The store, as a running promotion sees it.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use jiff::Timestamp;
 use towpath_model::{
-    Freight, FreightStatus, Labels, Metadata, MetadataHolder, Promotion, PromotionStatus,
-    StageStatus, StateChange,
+    Freight, FreightStatus, Labels, Metadata, MetadataHolder, Project, Promotion, PromotionStatus,
+    StageStatus, StateChange, WriteState, decide,
 };
 use towpath_steps::State;
 use towpath_store::Claim;
 
-use super::lifecycle::REPLACED;
 use super::name;
-use crate::Engine;
 use crate::access::text;
+use crate::{Engine, Error};
 
 pub(super) struct PromotionState<'a> {
     pub(super) engine: &'a Engine,
+    pub(super) project: &'a Project,
     pub(super) promotion: &'a Promotion,
     pub(super) right: Right<'a>,
-    /// It was about to make an outside write when it had only the right to finish.
-    pub(super) has_given_way: Cell<bool>,
+    /// Why an outside write that it was about to make has been refused.
+    pub(super) refusal: OnceCell<Refusal>,
+    /// The gates were open at this run's first outside write, so it is not stopped halfway.
+    pub(super) is_admitted: Cell<bool>,
+}
+
+pub(super) enum Refusal {
+    /// It had only the right to finish.
+    Replaced,
+    Aborted,
+    Gate(decide::Blocker),
 }
 
 /// What a run of a promotion may do outside.
@@ -30,6 +39,45 @@ pub(super) enum Right<'a> {
     /// Go on only if one of its pushes turns out to have landed.
     Finish(&'a dyn Claim),
     Write(&'a dyn Claim),
+}
+
+impl PromotionState<'_> {
+    fn objection(&self, progress: &PromotionStatus) -> Result<Option<Refusal>, Error> {
+        if matches!(self.right, Right::Finish(_))
+            && progress.pushes().all(|push| push.landed.is_none())
+        {
+            return Ok(Some(Refusal::Replaced));
+        }
+        // The result of a write is recorded whatever has happened since it was begun.
+        let is_intent = progress.pushes().any(|push| !push.candidates.is_empty())
+            || (progress.writes()).any(|write| write.state == WriteState::Begun);
+        if !is_intent {
+            return Ok(None);
+        }
+        if self.engine.abort_reason(self.promotion)?.is_some() {
+            return Ok(Some(Refusal::Aborted));
+        }
+        Ok(self.shut_gate()?.map(Refusal::Gate))
+    }
+
+    /// The gates may have shut since the promotion began, which can be days ago. None stops a
+    /// rollback.
+    fn shut_gate(&self) -> Result<Option<decide::Blocker>, Error> {
+        let (engine, spec) = (self.engine, &self.promotion.spec);
+        let is_gated = matches!(self.right, Right::Write(_)) && spec.rollback.is_none();
+        if !is_gated || self.is_admitted.get() {
+            return Ok(None);
+        }
+        let snapshot = engine.snapshot(self.project)?;
+        let freight = engine.freight(self.project.name(), &spec.freight)?;
+        let stage = self.project.stages.get(&spec.stage);
+        let stage = stage.ok_or_else(|| Error::unknown("Stage", &spec.stage, []))?;
+        let first = decide::shut_gates(&snapshot, stage, &freight)
+            .into_iter()
+            .next();
+        self.is_admitted.set(first.is_none());
+        Ok(first)
+    }
 }
 
 impl State for PromotionState<'_> {
@@ -110,12 +158,14 @@ impl State for PromotionState<'_> {
             .is_some_and(|adopted_at| began_at <= adopted_at))
     }
 
+    fn is_called_off(&self) -> bool {
+        matches!(self.engine.abort_reason(self.promotion), Ok(Some(_)))
+    }
+
     fn record(&self, progress: &PromotionStatus) -> Result<(), String> {
-        if matches!(self.right, Right::Finish(_))
-            && progress.pushes().all(|push| push.landed.is_none())
-        {
-            self.has_given_way.set(true);
-            return Err(REPLACED.to_owned());
+        if let Some(refusal) = self.objection(progress).map_err(text)? {
+            self.refusal.set(refusal).ok();
+            return Err("it may not write now".to_owned());
         }
         if !matches!(self.right, Right::Finish(claim) | Right::Write(claim) if claim.is_held()) {
             return Err(format!(

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod gates;
 mod interruptions;
 mod support;
 mod time;

@@ -13,6 +13,12 @@ use towpath_testkit::repo::Repo;
 
 pub(crate) struct SettableClock(Mutex<Timestamp>);
 
+impl SettableClock {
+    pub(crate) fn set(&self, time: &str) {
+        *self.0.lock().unwrap() = time.parse().unwrap();
+    }
+}
+
 impl Clock for SettableClock {
     fn now(&self) -> Timestamp {
         *self.0.lock().unwrap()
@@ -70,6 +76,16 @@ impl World {
             clock,
             folder: TempDir::new().unwrap(),
         }
+    }
+
+    /// With one more document.
+    pub(crate) fn and(mut self, manifest: &str) -> Self {
+        self.manifests += &format!("---\n{manifest}\n");
+        self
+    }
+
+    pub(crate) fn set_time(&self, time: &str) {
+        self.clock.set(time);
     }
 
     pub(crate) fn store(&self) -> SqliteStore {

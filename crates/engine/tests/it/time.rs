@@ -30,10 +30,8 @@ fn freight_must_soak_in_one_stretch_even_through_a_junction() {
     ]);
     let engine = world.engine();
     let refusal = |version| {
-        engine
-            .plan(&request("prod", version))
-            .err()
-            .map(|error| error.to_string())
+        let plan = engine.plan(&request("prod", version)).unwrap();
+        plan.gates.first().map(|gate| gate.message.clone())
     };
     engine.promote(&request("dev", "v1.0.0")).unwrap();
     world.wait_minutes(59);

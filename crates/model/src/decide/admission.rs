@@ -5,8 +5,9 @@ use std::fmt;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::Snapshot;
-use crate::{AvailabilityStrategy, Freight, Stage};
+use super::approval::{missing_approvals, skips_upstream};
+use super::{Snapshot, freezes};
+use crate::{AvailabilityStrategy, Freight, Pause, Stage, WindowKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "reason")]
@@ -25,6 +26,22 @@ pub enum Blocker {
         strategy: AvailabilityStrategy,
         stages: Vec<Unpassed>,
     },
+    Approvals {
+        needed: usize,
+        given: Vec<String>,
+    },
+    Paused(Pause),
+    /// These Deny windows are active, or none of these Allow windows is.
+    Window {
+        kind: WindowKind,
+        windows: Vec<String>,
+        /// None if no opening is in sight.
+        opens: Option<Timestamp>,
+    },
+    FaultyWindow {
+        window: String,
+        fault: String,
+    },
 }
 
 /// An upstream Stage that the Freight has not passed.
@@ -40,46 +57,64 @@ pub struct Unpassed {
 pub enum Lack {
     NotVerified,
     VerificationUnsupported,
-    Soaking { until: Timestamp },
+    Soaking {
+        until: Timestamp,
+    },
     LeftBeforeSoaking,
+    /// At a gate of a Stage with no steps.
+    Waiting {
+        gate: Box<Blocker>,
+    },
 }
 
 impl Blocker {
-    /// Whether time alone will lift it.
-    fn is_temporary(&self) -> bool {
-        let Self::Upstream { strategy, stages } = self else {
-            return false;
-        };
-        let mut soaking = stages
-            .iter()
-            .map(|stage| matches!(stage.lack, Lack::Soaking { .. }));
-        match strategy {
-            AvailabilityStrategy::OneOf => soaking.any(|is_soaking| is_soaking),
-            AvailabilityStrategy::All => soaking.all(|is_soaking| is_soaking),
+    /// Whether the Freight has only to wait: for a time, an approval or the end of a pause.
+    pub fn is_wait(&self) -> bool {
+        match self {
+            Self::Upstream { strategy, stages } => {
+                let mut waits = stages.iter().map(|stage| stage.lack.is_wait());
+                match strategy {
+                    AvailabilityStrategy::OneOf => waits.any(|is_wait| is_wait),
+                    AvailabilityStrategy::All => waits.all(|is_wait| is_wait),
+                }
+            }
+            Self::Approvals { .. } | Self::Paused(_) => true,
+            Self::Window { opens, .. } => opens.is_some(),
+            _ => false,
         }
     }
 }
 
-/// Whether `freight` may be promoted to `stage` now.
+impl Lack {
+    fn is_wait(&self) -> bool {
+        matches!(self, Self::Soaking { .. } | Self::Waiting { .. })
+    }
+}
+
+/// Whether `freight` may be promoted to `stage` now. The answer is a wait only if all that is
+/// shut is one.
 pub fn admission(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Result<(), Blocker> {
     if stage.spec.passes_through() {
         return Err(Blocker::NoSteps);
     }
-    availability(snapshot, stage, freight)
+    let first = shut_gates(snapshot, stage, freight).into_iter().next();
+    first.map_or(Ok(()), Err)
 }
 
-/// Whether `freight` has come far enough for `stage`, which may be one with no steps.
+/// All that keeps `freight` out of `stage`, which may be one with no steps. Waits come last.
+pub fn shut_gates(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Vec<Blocker> {
+    Inquiry::new(snapshot, freight).shut_gates(stage, SignedDuration::ZERO)
+}
+
+/// Whether `freight` has come far enough for `stage` and is approved. A freeze of the Stage is left
+/// aside, since it changes when Freight enters, but not which.
 pub fn availability(
     snapshot: &Snapshot<'_>,
     stage: &Stage,
     freight: &Freight,
 ) -> Result<(), Blocker> {
-    Inquiry {
-        snapshot,
-        freight,
-        through: Vec::new(),
-    }
-    .available(stage, SignedDuration::ZERO)
+    Inquiry::new(snapshot, freight).available(stage, SignedDuration::ZERO)?;
+    missing_approvals(stage, freight).map_or(Ok(()), Err)
 }
 
 struct Inquiry<'a> {
@@ -90,6 +125,22 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Inquiry<'a> {
+    fn new(snapshot: &'a Snapshot<'a>, freight: &'a Freight) -> Self {
+        Self {
+            snapshot,
+            freight,
+            through: Vec::new(),
+        }
+    }
+
+    fn shut_gates(&mut self, stage: &'a Stage, soak: SignedDuration) -> Vec<Blocker> {
+        let mut gates = Vec::from_iter(self.available(stage, soak).err());
+        gates.extend(missing_approvals(stage, self.freight));
+        gates.extend(freezes(self.snapshot, stage));
+        gates.sort_by_key(Blocker::is_wait);
+        gates
+    }
+
     /// `soak` is what Stages further down ask for: nothing soaks in a Stage with no steps.
     fn available(&mut self, stage: &'a Stage, soak: SignedDuration) -> Result<(), Blocker> {
         let warehouse = self.freight.warehouse();
@@ -98,11 +149,12 @@ impl<'a> Inquiry<'a> {
                 warehouse: warehouse.to_owned(),
             });
         };
-        if let Some(gate) = self.unsupported_gate(stage) {
+        if !stage.spec.targets.is_empty() {
+            let gate = "`targets`".to_owned();
             return Err(Blocker::UnsupportedGate { gate });
         }
         let sources = &request.sources;
-        if sources.direct {
+        if sources.direct || skips_upstream(stage, self.freight) {
             return Ok(());
         }
         if sources.stages.is_empty() {
@@ -166,31 +218,18 @@ impl<'a> Inquiry<'a> {
             return Err(Lack::NotVerified);
         }
         self.through.push(stage.name());
-        let answer = self.available(stage, soak);
+        let first = self.shut_gates(stage, soak).into_iter().next();
         self.through.pop();
-        answer.map_err(|blocker| match &blocker {
-            Blocker::Upstream { stages, .. } if blocker.is_temporary() => (stages.iter())
-                .map(|stage| stage.lack.clone())
-                .find(|lack| matches!(lack, Lack::Soaking { .. }))
-                .unwrap_or(Lack::NotVerified),
-            _ => Lack::NotVerified,
-        })
-    }
-
-    fn unsupported_gate(&self, stage: &Stage) -> Option<String> {
-        if !stage.spec.targets.is_empty() {
-            return Some("`targets`".to_owned());
+        let is_wait = first.as_ref().is_some_and(Blocker::is_wait);
+        match first {
+            None => Ok(()),
+            Some(Blocker::Upstream { stages, .. }) if is_wait => {
+                let mut lacks = stages.into_iter().map(|stage| stage.lack);
+                Err(lacks.find(Lack::is_wait).unwrap_or(Lack::NotVerified))
+            }
+            Some(gate) if is_wait => Err(Lack::Waiting { gate: gate.into() }),
+            Some(_) => Err(Lack::NotVerified),
         }
-        let Snapshot {
-            manifests, project, ..
-        } = self.snapshot;
-        (project.config.promotion_windows.iter())
-            .chain(&manifests.cluster_config.promotion_windows)
-            .find(|window| {
-                window.stage_selector.matches(&stage.metadata)
-                    && window.project_selector.matches(&project.metadata)
-            })
-            .map(|window| format!("the promotion window `{}`", window.name))
     }
 }
 
@@ -219,6 +258,49 @@ impl fmt::Display for Blocker {
                 }
                 Ok(())
             }
+            Self::Approvals { needed, given } => match (needed, given.as_slice()) {
+                (1, _) => f.write_str("it needs an approval"),
+                (_, []) => write!(f, "it needs the approval of {needed} people"),
+                _ => write!(
+                    f,
+                    "it needs the approval of {needed} people, and has that of {}",
+                    given.join(", ")
+                ),
+            },
+            Self::Paused(Pause {
+                actor,
+                since,
+                message,
+            }) => {
+                write!(
+                    f,
+                    "the Stage was paused by {actor} at {since:.0} ({message})"
+                )
+            }
+            Self::Window {
+                kind,
+                windows,
+                opens,
+            } => {
+                let place = match kind {
+                    WindowKind::Allow => "outside",
+                    WindowKind::Deny => "shut by",
+                };
+                let plural = if windows.len() == 1 { "" } else { "s" };
+                let names = windows.join("`, `");
+                write!(
+                    f,
+                    "the Stage is {place} the promotion window{plural} `{names}`"
+                )?;
+                match opens {
+                    Some(time) => write!(f, ", and next opens at {time:.0}"),
+                    None => f.write_str(", with no opening in sight"),
+                }
+            }
+            Self::FaultyWindow { window, fault } => write!(
+                f,
+                "the promotion window `{window}` cannot be evaluated, and so stays shut: {fault}"
+            ),
         }
     }
 }
@@ -226,7 +308,7 @@ impl fmt::Display for Blocker {
 impl fmt::Display for Unpassed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let stage = &self.stage;
-        match self.lack {
+        match &self.lack {
             Lack::NotVerified => write!(f, "has not been verified in {stage}"),
             Lack::VerificationUnsupported => {
                 write!(
@@ -236,6 +318,7 @@ impl fmt::Display for Unpassed {
             }
             Lack::Soaking { until } => write!(f, "must soak in {stage} until {until:.0}"),
             Lack::LeftBeforeSoaking => write!(f, "left {stage} before it had soaked long enough"),
+            Lack::Waiting { gate } => write!(f, "waits at {stage}, where {gate}"),
         }
     }
 }

@@ -1,16 +1,16 @@
 //! What a Stage should take next, and whether it takes it unasked.
 
-use super::{Blocker, Snapshot, availability, fingerprint, recipe};
-use crate::{Freight, FreightRequest, Project, SelectionPolicy, Stage};
+use super::{Blocker, Snapshot, availability, fingerprint, freeze, recipe, shut_gates};
+use crate::{Freight, FreightRequest, Project, Promotion, SelectionPolicy, Stage, Trigger};
 
 /// The outlook for one of a Stage's Freight requests.
 #[derive(Debug, PartialEq)]
 pub enum Next<'a> {
     /// The Stage runs the best that it can get, and nothing newer is on its way.
     Nothing,
-    /// The newest Freight may not enter, and nothing else is worth promoting.
+    /// Nothing worth promoting may enter. This is the best that has only to wait, or else the newest.
     Blocked(&'a Freight, Blocker),
-    /// Waits for a person, as no policy promotes here.
+    /// Waits for a person, as no policy promotes here, or its promotion was aborted.
     Ready(&'a Freight),
     /// Someone chose other Freight, which automation must not undo.
     Held(&'a Freight),
@@ -53,13 +53,15 @@ pub fn candidate<'a>(
     let is_available = |freight: &&Freight| availability(snapshot, stage, freight).is_ok();
     match request.sources.auto_promotion_options.selection_policy {
         SelectionPolicy::NewestFreight => offered(snapshot, request).find(is_available),
-        SelectionPolicy::MatchUpstream => {
-            let upstream = request.sources.stages.first()?;
-            snapshot
-                .current_freight(upstream, &request.origin.name)
-                .filter(is_available)
-        }
+        SelectionPolicy::MatchUpstream => upstream_freight(snapshot, request).filter(is_available),
     }
+}
+
+fn upstream_freight<'a>(
+    snapshot: &'a Snapshot<'_>,
+    request: &FreightRequest,
+) -> Option<&'a Freight> {
+    snapshot.current_freight(request.sources.stages.first()?, &request.origin.name)
 }
 
 pub fn next<'a>(
@@ -77,12 +79,27 @@ pub fn next<'a>(
         };
 
     let Some(freight) = candidate(snapshot, stage, request).filter(is_a_change) else {
-        let newest = offered(snapshot, request).next().filter(is_newer);
-        return match newest.map(|freight| (freight, availability(snapshot, stage, freight))) {
-            Some((freight, Err(blocker))) => Next::Blocked(freight, blocker),
-            _ => Next::Nothing,
+        let newer = || offered(snapshot, request).take_while(is_newer);
+        let waits = |freight: &&Freight| {
+            availability(snapshot, stage, freight).is_err_and(|blocker| blocker.is_wait())
         };
+        let waiting = match request.sources.auto_promotion_options.selection_policy {
+            SelectionPolicy::NewestFreight => newer().find(waits),
+            SelectionPolicy::MatchUpstream => upstream_freight(snapshot, request)
+                .filter(is_a_change)
+                .filter(waits),
+        };
+        return (waiting.or_else(|| newer().next()))
+            .filter(|freight| availability(snapshot, stage, freight).is_err())
+            .and_then(|freight| {
+                let blocker = shut_gates(snapshot, stage, freight).into_iter().next()?;
+                Some(Next::Blocked(freight, blocker))
+            })
+            .unwrap_or(Next::Nothing);
     };
+    if let Some(blocker) = freeze(snapshot, stage) {
+        return Next::Blocked(freight, blocker);
+    }
     if stage.spec.passes_through() || !auto_promotes(snapshot.project, stage) {
         return Next::Ready(freight);
     }
@@ -92,6 +109,9 @@ pub fn next<'a>(
     if status.auto_promotion_holds.contains_key(warehouse) {
         return Next::Held(freight);
     }
+    if (status.aborts.get(warehouse)).is_some_and(|abort| abort.freight == freight.name()) {
+        return Next::Ready(freight);
+    }
     let repeats = status.failures.get(warehouse).filter(|failure| {
         failure.freight == freight.name()
             && recipe(stage, snapshot.project, snapshot.manifests)
@@ -100,6 +120,27 @@ pub fn next<'a>(
     match repeats {
         Some(failure) => Next::Failed(freight, &failure.promotion),
         None => Next::Due(freight),
+    }
+}
+
+/// The Freight that is now due in place of that of an unfinished automatic promotion. One that may
+/// have written outside is no longer in the queue, and is seen through.
+pub fn superseding<'a>(
+    snapshot: &'a Snapshot<'_>,
+    stage: &'a Stage,
+    promotion: &Promotion,
+) -> Option<&'a Freight> {
+    let is_automatic = promotion.spec.trigger == Trigger::Auto && promotion.spec.rollback.is_none();
+    if !is_automatic || promotion.status.may_have_written() {
+        return None;
+    }
+    match next(
+        snapshot,
+        stage,
+        stage.spec.request_for(&promotion.spec.origin.name)?,
+    ) {
+        Next::Due(freight) if freight.name() != promotion.spec.freight => Some(freight),
+        _ => None,
     }
 }
 
@@ -120,7 +161,8 @@ pub fn would_hold(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> 
 /// What a promotion takes when no Freight is named: the newest available, preferring a request
 /// with something new to take. It never goes back behind what the Stage runs.
 ///
-/// The error is the newest Freight that is blocked, if there is any.
+/// Failing that, it is Freight that has only to wait. The error is other Freight that is blocked, if
+/// there is any.
 pub fn default_choice<'a>(
     snapshot: &'a Snapshot<'_>,
     stage: &Stage,
@@ -145,6 +187,7 @@ pub fn default_choice<'a>(
         |freight: Vec<&'a Freight>| freight.into_iter().max_by_key(|freight| freight.recency());
     match (newest(new), blocked) {
         (Some(freight), _) => Ok(freight),
+        (None, Some((freight, blocker))) if blocker.is_wait() => Ok(freight),
         // Running the current Freight again would look like having promoted the blocked one.
         (None, Some(blocked)) => Err(Some(blocked)),
         (None, None) => newest(again).ok_or(None),

@@ -4,10 +4,12 @@
 
 mod admission;
 mod alias;
+mod approval;
 mod assembly;
 mod auto;
 mod credentials;
 mod discovery;
+mod freeze;
 mod naming;
 mod recipe;
 mod rollback;
@@ -18,10 +20,12 @@ mod versions;
 
 pub use admission::*;
 pub use alias::*;
+pub use approval::*;
 pub use assembly::*;
 pub use auto::*;
 pub use credentials::*;
 pub use discovery::*;
+pub use freeze::*;
 pub use naming::*;
 pub use recipe::*;
 pub use rollback::*;

@@ -2,7 +2,7 @@
 
 use super::document::{Document, Kind};
 use super::legacy::each;
-use crate::data::{Data, FieldPath};
+use crate::data::Data;
 
 const NO_CONTROLLER: &str = "only a controller has shards";
 const NO_SERVER: &str = "only a server receives webhooks";
@@ -79,15 +79,5 @@ pub(super) fn remove(kind: Kind, data: &mut Data, document: &Document<'_>) {
         each(data, "", &mut |map, _| {
             map.retain(|key, _| key != "type" && key != "immutable")
         });
-    }
-    if data
-        .get("spec")
-        .and_then(|spec| spec.get("promotionWindows"))
-        .is_some_and(|w| !w.is_empty())
-    {
-        document.warn(
-            &FieldPath::of("spec.promotionWindows"),
-            "promotion windows are not supported, so the Stages that they select stay shut",
-        );
     }
 }

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
 use super::document::{Document, Kind};
-use super::{StepCatalog, checks, inert, legacy, steps};
+use super::{StepCatalog, checks, inert, legacy, steps, windows};
 use crate::data::{self, Data, FieldPath};
 use crate::{
     Declared, FreightSpec, Manifests, Meta, Pipeline, PipelineSpec, PipelineStage, Project,
@@ -90,6 +90,7 @@ pub(super) fn add(
     match kind {
         Kind::Project => {
             let config: ProjectConfigSpec = spec(&body, document)?;
+            windows::check(&config.promotion_windows, "spec.promotionWindows", document);
             let project = project_of(manifests, &metadata);
             project
                 .config
@@ -106,12 +107,17 @@ pub(super) fn add(
                 promotion_policies,
                 promotion_windows,
             } = spec(&body, document)?;
+            windows::check(&promotion_windows, "spec.promotionWindows", document);
             // These outrank any that the Project itself still carries.
             let config = &mut project_of(manifests, &metadata).config;
             config.promotion_policies.splice(..0, promotion_policies);
             config.promotion_windows.extend(promotion_windows);
         }
-        Kind::ClusterConfig => manifests.cluster_config = spec(&body, document)?,
+        Kind::ClusterConfig => {
+            manifests.cluster_config = spec(&body, document)?;
+            let all = &manifests.cluster_config.promotion_windows;
+            windows::check(all, "spec.promotionWindows", document);
+        }
         Kind::Warehouse => {
             let spec = spec(&body, document)?;
             checks::warehouse(&spec, document);
@@ -122,6 +128,7 @@ pub(super) fn add(
         Kind::Stage => {
             let mut spec: StageSpec = spec(&body, document)?;
             checks::stage(&spec, document);
+            windows::check(&spec.windows, "spec.windows", document);
             steps::check_vars(&spec.vars, &FieldPath::of("spec.vars"), document);
             let path = FieldPath::of("spec.promotionTemplate.spec");
             let Recipe { vars, steps } = &mut spec.promotion_template.spec;

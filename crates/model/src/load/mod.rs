@@ -17,6 +17,7 @@ mod migrate;
 mod pipeline;
 mod steps;
 mod test_case;
+mod windows;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use expansion::Generated;

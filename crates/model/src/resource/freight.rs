@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::{Labels, Metadata, Object, is_default};
+use super::{Approval, Labels, Metadata, Object, is_default};
 use crate::url;
 
 pub type Freight = Object<FreightSpec, FreightStatus>;
@@ -251,6 +251,8 @@ impl fmt::Display for Freight {
 pub struct FreightStatus {
     pub currently_in: BTreeMap<String, Stay>,
     pub verified_in: BTreeMap<String, Verified>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub approvals: BTreeMap<String, Vec<Approval>>,
     /// By the keys that steps have set.
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: Metadata,

@@ -3,6 +3,7 @@
 mod action;
 mod forge;
 mod freight;
+mod gate;
 mod parsed;
 mod pattern;
 mod pipeline;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use action::*;
 pub use forge::*;
 pub use freight::*;
+pub use gate::*;
 pub use parsed::*;
 pub use pattern::*;
 pub use pipeline::*;

@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Parsed, Step, TemplateReference, WantsPullRequest, short_or_in_full};
+use super::{
+    Meta, Parsed, PromotionWindow, Step, TemplateReference, WantsPullRequest, short_or_in_full,
+};
 use crate::data::{self, Data, FieldPath, Problem};
 
 /// On a generated Warehouse or Stage: the Pipeline that it comes from.
@@ -72,6 +74,10 @@ pub struct PipelineStage {
     pub auto_promote: Option<bool>,
     /// How long Freight must have run upstream, such as `1h`.
     pub soak: Option<Parsed<Duration>>,
+    /// How many people must approve each Freight before it may enter.
+    pub approvals: Option<usize>,
+    /// When promotions are allowed, or denied.
+    pub windows: Vec<PromotionWindow>,
     /// The GitOps repository.
     #[serde(rename = "repoURL")]
     pub repo_url: Option<String>,

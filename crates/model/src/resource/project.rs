@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Selector, is_default};
-use crate::data::Data;
+use super::{PromotionWindow, Selector};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -21,20 +20,6 @@ pub struct PromotionPolicy {
     pub stage_selector: Selector,
     #[serde(default)]
     pub auto_promotion_enabled: bool,
-}
-
-/// Read only to learn which Stages it guards: windows are not evaluated, so those stay shut.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
-pub struct PromotionWindow {
-    pub name: String,
-    pub stage_selector: Selector,
-    #[serde(skip_serializing_if = "is_default")]
-    pub project_selector: Selector,
-    kind: Data,
-    dtstart: Data,
-    dtend: Data,
-    rrule: Data,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

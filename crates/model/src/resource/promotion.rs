@@ -216,6 +216,9 @@ pub struct PushRecord {
     /// Commits sent whose fate is not known. Each is recorded before it is sent.
     #[serde(skip_serializing_if = "is_default")]
     pub candidates: Vec<String>,
+    /// When the last of them was.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sent_at: Option<Timestamp>,
     pub attempts: u32,
     pub landed: Option<String>,
     #[serde(skip_serializing_if = "is_default")]

@@ -3,7 +3,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Declared, Origin, Parsed, Recipe, Step, TemplateReference, Var, is_default};
+use super::{
+    Declared, Origin, Parsed, PromotionWindow, Recipe, Step, TemplateReference, Var, is_default,
+};
 use crate::data::Data;
 
 pub type Stage = Declared<StageSpec>;
@@ -24,6 +26,12 @@ pub struct StageSpec {
     /// Not run. While it is set, nothing counts as verified here.
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub verification: Data,
+    /// How many people must approve each Freight before it may enter.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub approvals: usize,
+    /// Promotion windows, besides those of the project and the cluster.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<PromotionWindow>,
     /// Not supported. While it is set, nothing may enter.
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub targets: Data,

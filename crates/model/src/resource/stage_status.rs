@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Metadata, Object, Phase, Verification, is_default};
+use super::{Abort, Metadata, Object, Pause, Phase, Verification, is_default};
 
 /// The stored half of a Stage. It outlives the manifest, so an absent Stage is only dormant.
 pub type StageState = Object<(), StageStatus>;
@@ -31,6 +31,11 @@ pub struct StageStatus {
     /// Failures that would only repeat, so that auto-promotion does not try them again.
     #[serde(skip_serializing_if = "is_default")]
     pub failures: BTreeMap<String, Failure>,
+    /// Each is kept until the next promotion, so that auto-promotion does not start it over.
+    #[serde(skip_serializing_if = "is_default")]
+    pub aborts: BTreeMap<String, Abort>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pause: Option<Pause>,
     /// Promotions by others up to this time are accounted for.
     #[serde(skip_serializing_if = "is_default")]
     pub adopted_at: Option<Timestamp>,

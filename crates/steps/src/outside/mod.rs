@@ -266,6 +266,7 @@ impl<'a> Writer<'a> {
 
         let before = checkout.tree_of(push.expected.or(checkout.base))?;
         let changes = mirror.diff(before, mirror.commit(push.commit)?.tree)?;
+        let earlier = self.reader.record().push.clone();
         let record = self.push_record();
         record.files = changes
             .into_iter()
@@ -285,7 +286,9 @@ impl<'a> Writer<'a> {
         let pushed = match job.writes {
             Writes::Describe => Ok(Pushed::Landed),
             Writes::Perform => {
-                self.save()?;
+                self.push_record().sent_at = Some(job.clock.now());
+                // What could not be recorded is not sent.
+                (self.save()).inspect_err(|_| self.reader.record().push = earlier)?;
                 mirror.push(push).map_err(Halt::from)
             }
         };

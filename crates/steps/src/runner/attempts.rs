@@ -86,7 +86,12 @@ impl Pass<'_> {
             if let Some(pause) = pause {
                 record.message = redact(&message);
                 (self.job.observe)(Event::Retrying(record));
-                clock.sleep(time_left().map_or(pause, |left| left.min(pause)));
+                if !self
+                    .job
+                    .sit_out(time_left().map_or(pause, |left| left.min(pause)))
+                {
+                    return Err(Halt::Waiting(message));
+                }
             }
             let message = match (timeout, record.error_count) {
                 (Some(timeout), _) if time_left() == Some(Duration::ZERO) => {

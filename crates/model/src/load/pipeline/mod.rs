@@ -267,6 +267,8 @@ fn stage_spec(planned: &Planned<'_>, origins: &Origins, project: &Project) -> Re
     let inline = |steps| at.map([("spec", at.map([("steps", steps)]))]);
     Ok(at
         .map([("requestedFreight", at.list(requests)), ("vars", vars)])
+        .with("approvals", node.field("approvals").cloned())
+        .with("windows", node.field("windows").cloned())
         .with("promotionTemplate", steps.map(inline))
         .with(
             "promotionTemplateRef",
