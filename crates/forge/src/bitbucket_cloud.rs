@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use towpath_model::GitProvider;
+use towpath_net::Url;
 
 use crate::client::{Client, Connection, Fields, Paging, Scheme, merge_answer, without_nulls};
 use crate::site::Site;
@@ -15,8 +16,11 @@ impl Cloud {
             return None;
         };
         let root = format!("https://api.bitbucket.org/2.0/repositories/{workspace}/{name}");
-        let client = Client::new(connection, Scheme::ByUser, root.parse().ok()?);
-        Some(Self(client))
+        Some(Self::new(connection, root.parse().ok()?))
+    }
+
+    pub(crate) fn new(connection: &Connection, root: Url) -> Self {
+        Self(Client::new(connection, Scheme::ByUser, root))
     }
 }
 

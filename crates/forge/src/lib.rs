@@ -13,6 +13,8 @@ mod github;
 mod gitlab;
 mod pull_request;
 mod site;
+#[cfg(test)]
+mod tests;
 
 use towpath_model::{GitProvider, PullRequestRecord};
 use towpath_net::{Auth, Http};

@@ -1,4 +1,4 @@
-//! A real Gitea: git over HTTP and SSH, and an OCI registry with bearer tokens.
+//! A real Gitea: git over HTTP and SSH, pull requests, and an OCI registry with bearer tokens.
 
 use std::fs;
 use std::net::SocketAddr;
@@ -7,8 +7,11 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use reqwest::Method;
+use reqwest::blocking::{RequestBuilder, Response};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -116,6 +119,43 @@ impl Gitea {
         self.post(&format!("repos/{USER}/{repo}/branch_protections"), &rule);
     }
 
+    /// Open or not, the newest first.
+    pub fn pulls(&self, repo: &str) -> Vec<Value> {
+        let path = format!("repos/{USER}/{repo}/pulls?state=all");
+        // A repository counts as empty until its first push has been through a queue.
+        let reply = patiently(404, || self.request(Method::GET, &path));
+        serde_json::from_str(&reply.text().unwrap()).unwrap()
+    }
+
+    /// Merges as a reviewer would, and deletes the branch.
+    pub fn merge_pull(&self, repo: &str, number: u64, method: &str) {
+        let path = format!("repos/{USER}/{repo}/pulls/{number}/merge");
+        let body = json!({"Do": method, "delete_branch_after_merge": true}).to_string();
+        // It is refused until Gitea has checked for conflicts.
+        patiently(405, || self.request(Method::POST, &path).body(body.clone()));
+    }
+
+    pub fn close_pull(&self, repo: &str, number: u64) {
+        let request = self.request(
+            Method::PATCH,
+            &format!("repos/{USER}/{repo}/pulls/{number}"),
+        );
+        client::succeed(request.body(json!({"state": "closed"}).to_string()));
+    }
+
+    /// From here on, nothing is merged into `branch` without an approval. False lifts that.
+    pub fn require_approval(&self, repo: &str, branch: &str, is_required: bool) {
+        let path = format!("repos/{USER}/{repo}/branch_protections");
+        if is_required {
+            self.post(
+                &path,
+                &json!({"rule_name": branch, "required_approvals": 1}),
+            );
+        } else {
+            client::succeed(self.request(Method::DELETE, &format!("{path}/{branch}")));
+        }
+    }
+
     /// `127.0.0.1:PORT`
     pub fn registry_host(&self) -> String {
         self.http.to_string()
@@ -127,13 +167,27 @@ impl Gitea {
     }
 
     fn post(&self, path: &str, body: &Value) {
-        client::succeed(
-            client::request(Method::POST, &format!("{}/api/v1/{path}", self.url()))
-                .bearer_auth(&self.token)
-                .header("content-type", "application/json")
-                .body(body.to_string()),
-        );
+        client::succeed(self.request(Method::POST, path).body(body.to_string()));
     }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        client::request(method, &format!("{}/api/v1/{path}", self.url()))
+            .bearer_auth(&self.token)
+            .header("content-type", "application/json")
+    }
+}
+
+/// Sends a request that has to succeed once it is no longer answered with `early`.
+fn patiently(early: u16, request: impl Fn() -> RequestBuilder) -> Response {
+    for _ in 0..600 {
+        let reply = request().send().unwrap();
+        if reply.status() != early {
+            assert!(reply.status().is_success(), "{}", reply.text().unwrap());
+            return reply;
+        }
+        thread::sleep(Duration::from_millis(100));
+    }
+    client::succeed(request())
 }
 
 fn install(home: &Path, config: &str) {

@@ -14,6 +14,7 @@ mod naming;
 mod patches;
 mod pipelines;
 mod plans;
+mod pull_requests;
 mod recovery;
 mod registry_warehouses;
 mod rollback;

@@ -117,7 +117,9 @@ impl Search<'_> {
             {
                 break;
             }
-            let objection = match fed_stage(&commit) {
+            // The merge of a pull request has its trailers in the commit that it brings in.
+            let merged = || fed_stage(&self.mirror.commit(*commit.parents.get(1)?).ok()?);
+            let objection = match fed_stage(&commit).or_else(merged) {
                 Some(stage) => Some(Reason::OwnCommit { stage }),
                 None => {
                     self.objection(&commit, vec![("commitDate", commit.committer.time.into())])?

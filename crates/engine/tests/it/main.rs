@@ -6,3 +6,4 @@ mod gates;
 mod interruptions;
 mod support;
 mod time;
+mod waiting;

@@ -5,6 +5,7 @@ mod checkouts;
 mod crash;
 mod files;
 mod git;
+mod github;
 mod http;
 mod http_writes;
 mod oci;

@@ -38,6 +38,16 @@ pub(crate) struct GitHubPush {
 }
 
 pub(crate) fn run(config: GitHubPush, cx: &mut Context<'_>, outside: &mut Writer<'_>) -> Outcome {
+    run_with(push::run, config, cx, outside)
+}
+
+/// `git_push` is what stands for that step in this kind of run.
+pub(super) fn run_with(
+    git_push: fn(GitPush, &mut Context<'_>, &mut Writer<'_>) -> Outcome,
+    config: GitHubPush,
+    cx: &mut Context<'_>,
+    outside: &mut Writer<'_>,
+) -> Outcome {
     let checkout = cx.workspace.checkout(&config.path)?;
     let mirror = checkout.mirror.with_deadline(cx.deadline);
     let commits = unpushed(&checkout)?;
@@ -77,7 +87,7 @@ pub(crate) fn run(config: GitHubPush, cx: &mut Context<'_>, outside: &mut Writer
         provider: Some(GitProvider::Github),
         tag: None,
     };
-    let done = push::run(push, cx, outside)?;
+    let done = git_push(push, cx, outside)?;
     let landed = outside.renamed_commit.map(|(_, landed)| landed);
     outside.renamed_commit = checkout.head.zip(landed);
     Ok(done)

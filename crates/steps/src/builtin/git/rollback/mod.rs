@@ -26,10 +26,13 @@ pub(crate) enum Role {
     LeftOut(Value),
 }
 
-static STAND_INS: LazyLock<[Definition; 3]> = LazyLock::new(|| {
+static STAND_INS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
     [
         Definition::reads("git-commit", commit),
         Definition::writes("git-push", push).needing("git"),
+        Definition::writes("github-push", |config, cx, outside| {
+            super::github_push::run_with(push, config, cx, outside)
+        }),
         Definition::reads("git-tag", tag).needing("git"),
     ]
 });
