@@ -50,6 +50,10 @@ pub enum Error {
         freight: String,
         by: Option<String>,
     },
+    #[error("cannot verify {stage}: {reason}")]
+    Unverifiable { stage: String, reason: &'static str },
+    #[error("no verification is under way in {stage}")]
+    NotVerifying { stage: String },
     #[error(transparent)]
     Store(#[from] towpath_store::Error),
     #[error(transparent)]

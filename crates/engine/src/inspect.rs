@@ -11,7 +11,7 @@ use towpath_model::{
 };
 use towpath_store::Stored;
 
-use crate::{Engine, Error, FreightView};
+use crate::{Engine, Error, FreightView, VerificationReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Kind {
@@ -25,6 +25,9 @@ pub enum Kind {
     ClusterPromotionTask,
     PromotionTemplate,
     ClusterPromotionTemplate,
+    AnalysisTemplate,
+    ClusterAnalysisTemplate,
+    Verification,
     Pipeline,
     ConfigMap,
     Secret,
@@ -52,6 +55,9 @@ pub struct HistoryEntry {
     pub pushes: Vec<PushRecord>,
     pub steps: Vec<StepRecord>,
     pub outputs: serde_json::Map<String, Value>,
+    /// Set by [`Engine::then_verify`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verification: Option<VerificationReport>,
 }
 
 impl Engine {
@@ -113,6 +119,7 @@ impl Engine {
         let mut bodies = match kind {
             Kind::ClusterPromotionTask => to_json(manifests.cluster_tasks.values()),
             Kind::ClusterPromotionTemplate => to_json(manifests.cluster_templates.values()),
+            Kind::ClusterAnalysisTemplate => to_json(manifests.analyses_of(None)),
             _ => Vec::new(),
         };
         for project in self.runtime.projects() {
@@ -174,7 +181,16 @@ impl Engine {
             Kind::PromotionTask => to_json(project.tasks.values()),
             Kind::PromotionTemplate => to_json(project.templates.values()),
             Kind::Pipeline => to_json(project.pipelines.values()),
-            Kind::ClusterPromotionTask | Kind::ClusterPromotionTemplate => Vec::new(),
+            Kind::AnalysisTemplate => to_json(self.runtime.manifests.analyses_of(Some(project))),
+            Kind::Verification => (self.verifications(project)?.iter())
+                .map(|it| {
+                    let metadata = json!({"name": it.name, "namespace": it.project});
+                    merge(json!({"metadata": metadata}), json!(it))
+                })
+                .collect(),
+            Kind::ClusterPromotionTask
+            | Kind::ClusterPromotionTemplate
+            | Kind::ClusterAnalysisTemplate => Vec::new(),
             Kind::ConfigMap => (project.resources.config_maps.values())
                 .map(|map| json!({"metadata": map.metadata, "data": map.spec}))
                 .collect(),
@@ -246,6 +262,7 @@ impl Engine {
             message: status.message,
             steps: status.steps,
             outputs: status.outputs,
+            verification: None,
         })
     }
 }

@@ -21,6 +21,7 @@ mod run;
 mod runtime;
 mod status;
 mod trial;
+mod verification;
 mod waiting;
 
 use towpath_model::decide::Snapshot;
@@ -42,6 +43,7 @@ pub use run::{RunReport, StageError};
 pub use runtime::{Event, Runtime, Settings};
 pub use status::{Outlook, Slot, StageReport, Upcoming};
 pub use trial::{Planned, Trial};
+pub use verification::{Patience, VerificationReport};
 
 pub struct Engine {
     runtime: Runtime,

@@ -1,11 +1,11 @@
-//! Does everything that is due now: discovery, unfinished promotions, and auto-promotion.
+//! Does everything that is due now: discovery, unfinished promotions, verification and auto-promotion.
 
 use serde::Serialize;
 use towpath_model::decide::{self, Next, Snapshot};
-use towpath_model::{Phase, Project, Stage, Trigger, Warehouse, WarehouseStatus};
+use towpath_model::{FreightRequest, Phase, Project, Stage, Trigger, Warehouse, WarehouseStatus};
 
 use crate::promotion::draft;
-use crate::{Engine, Error, HistoryEntry, Refresh};
+use crate::{Engine, Error, HistoryEntry, Patience, Refresh, VerificationReport};
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,6 +14,8 @@ pub struct RunReport {
     /// Warehouses whose `interval` has not passed.
     pub not_due: Vec<String>,
     pub promotions: Vec<HistoryEntry>,
+    /// Those that this run began or went on with, as it left them.
+    pub verifications: Vec<VerificationReport>,
     /// Stages where a promotion that was due could not start.
     pub errors: Vec<StageError>,
     /// Stages where an earlier failure still keeps auto-promotion from trying again.
@@ -49,7 +51,7 @@ impl Engine {
                 if !has_work(&snapshot, stage) {
                     continue;
                 }
-                match self.advance(project, stage, skip_steps, &mut report.promotions) {
+                match self.advance(project, stage, skip_steps, &mut report) {
                     Ok(()) => {}
                     Err(error @ Error::Store(_)) => return Err(error),
                     Err(error) => report.errors.push(StageError {
@@ -75,52 +77,65 @@ impl Engine {
         ))
     }
 
-    /// Decides again under the claim, since another command may have done the work meanwhile.
+    /// The Stage's claim is held for each promotion, and never while verifying.
     fn advance(
         &self,
         project: &Project,
         stage: &Stage,
         skip_steps: &[String],
-        done: &mut Vec<HistoryEntry>,
+        report: &mut RunReport,
     ) -> Result<(), Error> {
-        let claimed = self.claim(project, stage)?;
-        if let Some(earlier) = claimed.unfinished()? {
-            done.push(self.history_entry(claimed.resume(earlier)?)?);
-            if done
-                .last()
-                .is_some_and(|entry| entry.phase != Phase::Succeeded)
-            {
-                return Ok(());
-            }
-        }
-        for request in &stage.spec.requested_freight {
-            let snapshot = self.snapshot(project)?;
-            if let Next::Due(freight) = decide::next(&snapshot, stage, request) {
-                let promotion = draft(
-                    &snapshot,
-                    stage,
-                    freight,
-                    Trigger::Auto,
-                    skip_steps,
-                    self.runtime.actor(),
-                )?;
-                done.push(self.history_entry(claimed.start(promotion)?)?);
-                if done
-                    .last()
-                    .is_some_and(|entry| entry.phase == Phase::Running)
-                {
-                    break;
-                }
+        let verify = || self.advance_verification(project, stage, Patience::Short);
+        let resumed = self.resume_unfinished(project, stage)?;
+        let may_go_on = resumed.iter().all(|it| it.phase == Phase::Succeeded);
+        report.promotions.extend(resumed);
+        report.verifications.extend(verify()?);
+        for request in (stage.spec.requested_freight.iter()).filter(|_| may_go_on) {
+            if let Some(promotion) = self.promote_if_due(project, stage, request, skip_steps)? {
+                report.promotions.push(promotion);
+                report.verifications.extend(verify()?);
             }
         }
         Ok(())
+    }
+
+    fn resume_unfinished(
+        &self,
+        project: &Project,
+        stage: &Stage,
+    ) -> Result<Option<HistoryEntry>, Error> {
+        let claimed = self.claim(project, stage)?;
+        let resume = |earlier| self.history_entry(claimed.resume(earlier)?);
+        claimed.unfinished()?.map(resume).transpose()
+    }
+
+    /// Decides under the claim, since another command may have done the work meanwhile.
+    fn promote_if_due(
+        &self,
+        project: &Project,
+        stage: &Stage,
+        request: &FreightRequest,
+        skip_steps: &[String],
+    ) -> Result<Option<HistoryEntry>, Error> {
+        let claimed = self.claim(project, stage)?;
+        if claimed.unfinished()?.is_some() {
+            return Ok(None);
+        }
+        let snapshot = self.snapshot(project)?;
+        let Next::Due(freight) = decide::next(&snapshot, stage, request) else {
+            return Ok(None);
+        };
+        let actor = self.runtime.actor();
+        let promotion = draft(&snapshot, stage, freight, Trigger::Auto, skip_steps, actor)?;
+        self.history_entry(claimed.start(promotion)?).map(Some)
     }
 }
 
 fn has_work(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
     snapshot
         .status(stage.name())
-        .is_some_and(|status| status.current_promotion.is_some())
+        .is_some_and(|status| status.current_promotion.is_some() || status.is_verifying())
+        || decide::owed_verification(snapshot, stage).is_some()
         || (stage.spec.requested_freight.iter())
             .any(|request| matches!(decide::next(snapshot, stage, request), Next::Due(_)))
 }

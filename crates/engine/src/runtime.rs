@@ -7,15 +7,15 @@ use jiff::Timestamp;
 use towpath_git::Mirrors;
 use towpath_model::decide;
 use towpath_model::{
-    Clock, Freight, Manifests, Meta, Metadata, Project, PromotionSpec, PromotionStatus,
-    StateChange, Step,
+    Clock, Freight, Manifests, Measurement, Meta, Metadata, Project, PromotionSpec,
+    PromotionStatus, StateChange, Step,
 };
 use towpath_net::Http;
 use towpath_registry::Registries;
 use towpath_steps::{Job, Person, Report, State, Workspace, Writes};
 
-use crate::Error;
 use crate::access::Access;
+use crate::{Error, VerificationReport};
 
 pub struct Settings {
     /// Limits every operation to one project.
@@ -63,6 +63,14 @@ pub enum Event<'a> {
         is_rollback: bool,
     },
     Step(towpath_steps::Event<'a>),
+    Verifying(&'a VerificationReport),
+    Measured {
+        check: &'a str,
+        measurement: &'a Measurement,
+    },
+    AwaitingMeasurement {
+        at: Timestamp,
+    },
 }
 
 pub struct Runtime {
@@ -162,6 +170,19 @@ impl Runtime {
         workspace: &Workspace,
         progress: PromotionStatus,
     ) -> Report {
+        self.with_job(project, assignment, |job, access| {
+            let mut report = towpath_steps::run(job, workspace, progress);
+            report.status.message = access.naming_secret(report.status.message);
+            report
+        })
+    }
+
+    pub(crate) fn with_job<T>(
+        &self,
+        project: &Project,
+        assignment: &Assignment<'_>,
+        work: impl FnOnce(&Job<'_>, &Access<'_>) -> T,
+    ) -> T {
         let access = self.access(project);
         let job = Job {
             metadata: assignment.metadata,
@@ -176,9 +197,7 @@ impl Runtime {
             clock: &*self.clock,
             observe: &|event| (self.observe)(Event::Step(event)),
         };
-        let mut report = towpath_steps::run(&job, workspace, progress);
-        report.status.message = access.naming_secret(report.status.message);
-        report
+        work(&job, &access)
     }
 
     pub(crate) fn projects(&self) -> impl Iterator<Item = &Project> {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use towpath_model::decide::{self, Blocker, Next, Snapshot};
-use towpath_model::{FinishedPromotion, FreightRequest, PromotionReference, Stage};
+use towpath_model::{FinishedPromotion, FreightRequest, PromotionReference, Stage, Verification};
 
 use crate::{Engine, Error, FreightView, Gate};
 
@@ -20,6 +20,8 @@ pub struct StageReport {
     /// Running, or cut short and waiting for the next `run`.
     pub current_promotion: Option<PromotionReference>,
     pub last_promotion: Option<FinishedPromotion>,
+    /// The latest.
+    pub verification: Option<Verification>,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,6 +45,10 @@ pub struct Upcoming {
 pub enum Outlook {
     /// The next `run` promotes it.
     Due,
+    /// It is due once the Stage's verification has ended.
+    Queued,
+    /// The Stage has no steps, and it has not passed the checks there.
+    Unverified,
     /// It waits for `promote`.
     Ready,
     /// The Stage has no steps, so it is available downstream as it is.
@@ -78,6 +84,7 @@ impl Engine {
                     gates: Gate::all(decide::freezes(&snapshot, stage)),
                     current_promotion: status.and_then(|status| status.current_promotion.clone()),
                     last_promotion: status.and_then(|status| status.last_promotion.clone()),
+                    verification: status.and_then(|status| status.verification.clone()),
                 }
             }));
         }
@@ -91,6 +98,14 @@ pub(crate) fn slot(snapshot: &Snapshot<'_>, stage: &Stage, request: &FreightRequ
     let next = match decide::next(snapshot, stage, request) {
         Next::Nothing => None,
         Next::Due(freight) => Some((freight, Outlook::Due)),
+        Next::Queued(freight) => Some((freight, Outlook::Queued)),
+        Next::Ready(freight)
+            if stage.spec.passes_through()
+                && stage.spec.needs_verification()
+                && !freight.status.verified_in.contains_key(stage.name()) =>
+        {
+            Some((freight, Outlook::Unverified))
+        }
         Next::Ready(freight) if stage.spec.passes_through() => Some((freight, Outlook::PassedOn)),
         Next::Ready(freight) => Some((freight, Outlook::Ready)),
         Next::Held(freight) => Some((freight, Outlook::Held)),

@@ -10,6 +10,7 @@ pub mod url;
 mod artifact_functions;
 mod calendar;
 mod clock;
+mod json_path;
 mod manifests;
 mod order;
 mod resource;
@@ -19,6 +20,7 @@ mod templates;
 
 pub use artifact_functions::{ARTIFACT_FUNCTIONS, call_artifact_function};
 pub use clock::Clock;
+pub use json_path::JsonPath;
 pub use manifests::{Manifests, Project, Resources};
 pub use resource::*;
 pub use schema::manifest_schema;

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use crate::order::Order;
 use crate::{
-    ClusterConfigSpec, ConfigMap, FreightSpec, Meta, Pipeline, ProjectConfigSpec, PromotionTask,
-    PromotionTemplate, Secret, Stage, TaskKind, TaskReference, TemplateKind, Warehouse,
-    built_in_templates,
+    AnalysisTemplate, ClusterConfigSpec, ConfigMap, FreightSpec, Meta, Pipeline, ProjectConfigSpec,
+    PromotionTask, PromotionTemplate, Secret, SecretKey, Stage, TaskKind, TaskReference,
+    TemplateKind, Warehouse, built_in_templates, did_you_mean,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Manifests {
     pub cluster_config: ClusterConfigSpec,
     pub cluster_tasks: BTreeMap<String, PromotionTask>,
     pub cluster_templates: BTreeMap<String, PromotionTemplate>,
+    /// Of all projects and the cluster, since one that is for Argo Rollouts alone makes no project.
+    pub analyses: Vec<AnalysisTemplate>,
     /// What every project may use.
     pub shared: Resources,
 }
@@ -42,7 +44,26 @@ pub struct Resources {
     pub config_maps: BTreeMap<String, ConfigMap>,
 }
 
+impl Resources {
+    pub fn secret_value(&self, SecretKey { name, key }: &SecretKey) -> Result<&str, String> {
+        let secret = self.secrets.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, self.secrets.keys());
+            format!("these files define no Secret `{name}`{hint}")
+        })?;
+        (secret.field(key)).ok_or_else(|| format!("the Secret `{name}` has no `{key}`"))
+    }
+}
+
 impl Manifests {
+    /// The AnalysisTemplates of a project or, with none, the ClusterAnalysisTemplates.
+    pub fn analyses_of(
+        &self,
+        project: Option<&Project>,
+    ) -> impl Iterator<Item = &AnalysisTemplate> {
+        let namespace = project.map_or("", Project::name);
+        (self.analyses.iter()).filter(move |template| template.project() == namespace)
+    }
+
     /// The tasks among which `reference` is looked up.
     pub fn tasks_for<'a>(
         &'a self,

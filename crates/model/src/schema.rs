@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::load::StepCatalog;
 use crate::{
-    API_VERSION, ClusterConfigSpec, FreightSpec, KARGO_API_VERSION, PipelineSpec,
+    API_VERSION, AnalysisSpec, ClusterConfigSpec, FreightSpec, KARGO_API_VERSION, PipelineSpec,
     ProjectConfigSpec, Recipe, StageSpec, TemplateSpec, WarehouseSpec,
 };
 
@@ -70,6 +70,8 @@ fn bodies(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         ("ClusterPromotionTask", spec!(Recipe)),
         ("PromotionTemplate", spec!(TemplateSpec)),
         ("ClusterPromotionTemplate", spec!(TemplateSpec)),
+        ("AnalysisTemplate", spec!(AnalysisSpec)),
+        ("ClusterAnalysisTemplate", spec!(AnalysisSpec)),
         (
             "Freight",
             <FreightSpec as schemars::JsonSchema>::json_schema(generator).to_value(),

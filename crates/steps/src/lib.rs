@@ -20,5 +20,5 @@ pub use definition::{Definition, Effects};
 pub use job::{Event, Job, Person, Remotes, State, Writes, trailer};
 pub use outside::{FileDiff, FileStatus, PlannedPush};
 pub use reference::Field;
-pub use runner::{Report, run};
+pub use runner::{Report, evaluate, run};
 pub use workspace::{Error as WorkspaceError, Workspace, replace_file};

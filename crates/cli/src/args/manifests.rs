@@ -48,6 +48,12 @@ pub(crate) enum KindName {
     PromotionTemplate,
     #[value(alias = "clusterpromotiontemplates")]
     ClusterPromotionTemplate,
+    #[value(alias = "analysistemplates")]
+    AnalysisTemplate,
+    #[value(alias = "clusteranalysistemplates")]
+    ClusterAnalysisTemplate,
+    #[value(alias = "verifications")]
+    Verification,
     #[value(alias = "pipelines")]
     Pipeline,
     #[value(alias = "configmaps")]
@@ -69,6 +75,9 @@ impl From<KindName> for Kind {
             KindName::ClusterPromotionTask => Self::ClusterPromotionTask,
             KindName::PromotionTemplate => Self::PromotionTemplate,
             KindName::ClusterPromotionTemplate => Self::ClusterPromotionTemplate,
+            KindName::AnalysisTemplate => Self::AnalysisTemplate,
+            KindName::ClusterAnalysisTemplate => Self::ClusterAnalysisTemplate,
+            KindName::Verification => Self::Verification,
             KindName::Pipeline => Self::Pipeline,
             KindName::ConfigMap => Self::ConfigMap,
             KindName::Secret => Self::Secret,

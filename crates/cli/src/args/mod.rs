@@ -132,6 +132,16 @@ pub(crate) enum Command {
         #[command(flatten)]
         target: Target,
     },
+    /// Run a Stage's checks again, or go on with those under way
+    Verify {
+        stage: String,
+        /// End the verification that is under way instead
+        #[arg(long, conflicts_with = "wait")]
+        abort: bool,
+        /// Stay until it ends, however long its intervals are
+        #[arg(long)]
+        wait: bool,
+    },
     /// Do everything that is due now, then exit
     Run {
         #[command(flatten)]

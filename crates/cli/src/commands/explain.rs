@@ -77,6 +77,10 @@ fn print_outlook(ui: &Ui, explanation: &Explanation, Explained { slot, .. }: &Ex
     ui.print(match outlook {
         Outlook::Due => format!("{policy}: {freight} is due for `towpath run`."),
         Outlook::Ready => format!("{policy}: {freight} waits for `towpath promote {stage}`."),
+        Outlook::Queued => format!("{policy}: {freight} is due once the verification has ended."),
+        Outlook::Unverified => {
+            format!("It has no steps, and passes {freight} on once it is verified.")
+        }
         Outlook::PassedOn => format!("It has no steps, and passes {freight} on."),
         Outlook::Held => format!(
             "{policy} but held, as other Freight was promoted by hand: \

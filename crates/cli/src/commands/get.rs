@@ -2,7 +2,7 @@ use serde_json::Value;
 use towpath_engine::Kind;
 use towpath_model::FreightSpec;
 
-use super::Ended;
+use super::{Ended, verify};
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::ui::{Line, Table, ago};
@@ -27,6 +27,12 @@ pub(super) fn run(session: &Session, kind: Kind, name: Option<&str>) -> Ended {
             table.row(columns.iter().map(|(_, cell)| Line::from(cell(resource))));
         }
         table.without_uniform_first_column().print(ui);
+        if let ([only], Kind::Verification, Some(_)) = (found.as_slice(), kind, name)
+            && let Ok(verification) = serde_json::from_value(only.clone())
+        {
+            ui.print("");
+            verify::print_measurements(ui, &verification);
+        }
     };
     match found.as_slice() {
         [only] if name.is_some() => ui.result(only, text)?,
@@ -62,6 +68,9 @@ fn columns(kind: Kind) -> &'static [Column] {
             ("LAST PROMOTION", |it| {
                 text(&it["status"]["lastPromotion"]["phase"])
             }),
+            ("VERIFICATION", |it| {
+                text(&it["status"]["verification"]["phase"])
+            }),
         ],
         Kind::Warehouse => &[
             ("REFRESHED", |it| age(&it["status"]["discoveredAt"])),
@@ -86,6 +95,26 @@ fn columns(kind: Kind) -> &'static [Column] {
         Kind::PromotionTemplate | Kind::ClusterPromotionTemplate => &[("PARAMETERS", |it| {
             each(&it["spec"]["parameters"], |it| text(&it["name"]))
         })],
+        Kind::AnalysisTemplate | Kind::ClusterAnalysisTemplate => &[
+            ("METRICS", |it| {
+                each(&it["spec"]["metrics"], |it| text(&it["name"]))
+            }),
+            ("ARGS", |it| {
+                each(&it["spec"]["args"], |it| text(&it["name"]))
+            }),
+        ],
+        Kind::Verification => &[
+            ("FREIGHT", |it| text(&it["subject"])),
+            ("PHASE", |it| text(&it["phase"])),
+            ("STARTED", |it| age(&it["startedAt"])),
+            ("DETAILS", |it| {
+                text(&it["message"])
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned()
+            }),
+        ],
         Kind::Pipeline => &[("STAGES", |it| {
             each(&it["spec"]["stages"], |it| text(&it["name"]))
         })],

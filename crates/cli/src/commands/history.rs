@@ -1,5 +1,5 @@
 use towpath_engine::{ActionEntry, Happening, HistoryEntry};
-use towpath_model::{Phase, Trigger, WriteState};
+use towpath_model::{Phase, Trigger, Verb, WriteState};
 
 use super::Ended;
 use crate::exit::Exit;
@@ -55,10 +55,15 @@ fn action_cells(entry: &ActionEntry) -> [Line; 5] {
         Some(freight) => (freight.spec.alias.as_str(), freight.summary.as_str()),
         None => ("-", "-"),
     };
+    let style = match entry.action {
+        Verb::Verified => GOOD,
+        Verb::NotVerified => BAD,
+        _ => NOTICE,
+    };
     [
         Line::styled(NAME, alias),
         versions.into(),
-        Line::styled(NOTICE, entry.action),
+        Line::styled(style, entry.action),
         Line::from(&entry.actor),
         Line::styled(DIM, entry.message.lines().next().unwrap_or_default()),
     ]

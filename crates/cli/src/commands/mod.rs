@@ -21,6 +21,7 @@ mod status;
 mod steps;
 mod subst;
 mod test;
+mod verify;
 mod wait;
 
 use std::sync::Arc;
@@ -95,6 +96,8 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Pause { stage, reason } => gates::pause(session, &stage, &reason),
         Command::Resume { stage } => gates::resume(session, &stage),
         Command::Abort { stage } => gates::abort(session, &stage),
+        Command::Verify { stage, abort, .. } if abort => verify::abort(session, &stage),
+        Command::Verify { stage, wait, .. } => verify::run(session, &stage, wait),
         Command::History { stage } => history::run(session, &stage),
         Command::Steps(command) => steps::run(session, command),
         Command::Edit(command) => edit::run(&session.ui, command),

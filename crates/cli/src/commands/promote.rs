@@ -2,7 +2,7 @@ use towpath_engine::{Engine, HistoryEntry, Request};
 use towpath_model::decide::Wanted;
 use towpath_model::{Phase, Trigger};
 
-use super::{Ended, history, plan, wait};
+use super::{Ended, history, plan, verify, wait};
 use crate::exit::{Error, Exit};
 use crate::session::Session;
 use crate::ui::{BOLD, GOOD, Line, NAME, NOTICE, Ui};
@@ -16,7 +16,7 @@ pub(super) fn run(session: &Session, mut request: Request, yes: bool, waits: boo
     if waits {
         promotion = wait::until_ended(&engine, ui, promotion)?;
     }
-    conclude(ui, &promotion)
+    conclude(&engine, ui, promotion, waits)
 }
 
 /// Shows the diff and asks, again if the answer took so long that the diff has changed. Leaves
@@ -46,12 +46,20 @@ fn ask(engine: &Engine, ui: &Ui, request: &mut Request) -> Result<(), Error> {
 }
 
 pub(super) fn adopt(session: &Session, request: &Request) -> Ended {
-    conclude(&session.ui, &session.engine()?.adopt(request)?)
+    let engine = session.engine()?;
+    conclude(&engine, &session.ui, engine.adopt(request)?, false)
 }
 
-pub(super) fn conclude(ui: &Ui, promotion: &HistoryEntry) -> Ended {
-    ui.result(promotion, || print_success(ui, promotion))?;
-    Ok(report_trouble(ui, promotion))
+/// Verifies what a promotion has brought, and reports both.
+pub(super) fn conclude(engine: &Engine, ui: &Ui, promotion: HistoryEntry, waits: bool) -> Ended {
+    let promotion = &engine.then_verify(promotion, verify::patience(waits))?;
+    let verification = || promotion.verification.iter();
+    ui.result(promotion, || {
+        print_success(ui, promotion);
+        verification().for_each(|it| verify::print_success(ui, it));
+    })?;
+    let exits = verification().map(|it| verify::report_trouble(ui, it));
+    Ok(exits.fold(report_trouble(ui, promotion), Exit::max))
 }
 
 pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {

@@ -1,7 +1,7 @@
 use towpath_engine::StageError;
 use towpath_model::Phase;
 
-use super::{Ended, promote, refresh, wait};
+use super::{Ended, promote, refresh, verify, wait};
 use crate::exit::Exit;
 use crate::session::Session;
 
@@ -9,10 +9,15 @@ pub(super) fn run(session: &Session, skip_steps: &[String], waits: bool) -> Ende
     let (engine, ui) = (session.engine()?, &*session.ui);
     let mut report = engine.run(skip_steps)?;
     // The end of one promotion may make others due, and the next run takes up those still waiting.
-    while waits && wait::until_one_ends(&engine, ui, &mut report.promotions)? {
+    while waits
+        && (engine.wait_for_measurement(&report)
+            || wait::until_one_ends(&engine, ui, &mut report.promotions)?)
+    {
         let mut earlier = std::mem::replace(&mut report, engine.run(skip_steps)?);
         earlier.promotions.retain(|it| it.phase != Phase::Running);
         report.promotions.splice(..0, earlier.promotions);
+        (earlier.verifications).retain(|it| it.verification.phase.is_finished());
+        report.verifications.splice(..0, earlier.verifications);
         report.refreshes.splice(..0, earlier.refreshes);
     }
     ui.result(&report, || {
@@ -29,7 +34,11 @@ pub(super) fn run(session: &Session, skip_steps: &[String], waits: bool) -> Ende
             .promotions
             .iter()
             .for_each(|promotion| promote::print_success(ui, promotion));
-        if report.promotions.is_empty() && report.errors.is_empty() {
+        (report.verifications.iter()).for_each(|it| verify::print_success(ui, it));
+        if report.promotions.is_empty()
+            && report.verifications.is_empty()
+            && report.errors.is_empty()
+        {
             ui.print("No promotion is due; `towpath status` shows what is waiting.");
         }
     })?;
@@ -42,6 +51,9 @@ pub(super) fn run(session: &Session, skip_steps: &[String], waits: bool) -> Ende
     let mut exit = refresh::report_errors(ui, &report.refreshes);
     for promotion in &report.promotions {
         exit = exit.max(promote::report_trouble(ui, promotion));
+    }
+    for verification in &report.verifications {
+        exit = exit.max(verify::report_trouble(ui, verification));
     }
     for failure in &report.errors {
         ui.error(format!(

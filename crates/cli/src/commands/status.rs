@@ -4,7 +4,7 @@ use towpath_model::Phase;
 use super::Ended;
 use crate::exit::Exit;
 use crate::session::Session;
-use crate::ui::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Table, ago};
+use crate::ui::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Table, ago, phase_style};
 
 pub(super) fn run(session: &Session) -> Ended {
     let (reports, ui) = (session.engine()?.status()?, &session.ui);
@@ -24,12 +24,15 @@ pub(super) fn run(session: &Session) -> Ended {
                 table.row(
                     names
                         .into_iter()
-                        .chain(current(slot))
+                        .chain(current(report, slot))
                         .chain([next(report, slot)]),
                 );
             }
         }
         table.without_uniform_first_column().print(ui);
+        for line in reports.iter().filter_map(verification) {
+            ui.print(line);
+        }
         let mut slots = reports.iter().flat_map(|report| &report.freight);
         if slots.all(|slot| slot.current.is_none() && slot.next.is_none()) {
             ui.note("There is no Freight yet; `towpath refresh` looks for versions.");
@@ -38,16 +41,62 @@ pub(super) fn run(session: &Session) -> Ended {
     Ok(Exit::Done)
 }
 
-fn current(slot: &Slot) -> [Line; 3] {
+fn current(report: &StageReport, slot: &Slot) -> [Line; 3] {
     let (Some(freight), Some(since)) = (&slot.current, slot.since) else {
         return [(); 3].map(|()| Line::styled(DIM, "-"));
     };
-    let doubt = if slot.verified { "" } else { " (not verified)" };
+    let is_verifying = (report.verification.as_ref()).is_some_and(|it| !it.phase.is_finished());
+    let doubt = match slot.verified {
+        _ if is_verifying => " (verifying)",
+        true => "",
+        false => " (not verified)",
+    };
     [
         Line::styled(NAME, &freight.spec.alias),
         Line::from(&freight.summary).then(NOTICE, doubt),
         ago(since).into(),
     ]
+}
+
+/// A line about one that is under way, or that left what the Stage runs in doubt.
+fn verification(report: &StageReport) -> Option<Line> {
+    let (stage, latest) = (&report.stage, report.verification.as_ref()?);
+    let is_held = |slot: &Slot| {
+        slot.current
+            .as_ref()
+            .is_none_or(|it| it.name == latest.freight)
+    };
+    if !report.freight.iter().any(is_held) {
+        return None;
+    }
+    let (state, detail) = match latest.phase.shortfall() {
+        Some(outcome) => (outcome, latest.message.lines().next()?.to_owned()),
+        None if latest.phase.is_finished() => return None,
+        None => {
+            let results = latest.metric_results.iter().filter_map(|result| {
+                let last = result.measurements.last()?;
+                Some(format!("{}: {}", result.name, last.summary()))
+            });
+            let next = (latest.next_measurement_at)
+                .map_or("`towpath run` begins it".to_owned(), |at| {
+                    format!("next at {at:.0}")
+                });
+            (
+                "is under way",
+                results.chain([next]).collect::<Vec<_>>().join("; "),
+            )
+        }
+    };
+    let line = Line::from("The verification in ")
+        .then(BOLD, stage)
+        .plain(" ");
+    let line = line
+        .then(phase_style(latest.phase), state)
+        .plain(format!(": {detail}"));
+    Some(line.then(
+        DIM,
+        format!(" (`towpath get verification {stage}.{}`)", latest.number),
+    ))
 }
 
 fn next(report: &StageReport, slot: &Slot) -> Line {
@@ -83,6 +132,8 @@ fn next(report: &StageReport, slot: &Slot) -> Line {
     let (style, state, detail) = match outlook {
         Outlook::Due => (GOOD, "due", String::new()),
         Outlook::Ready => (GOOD, "ready", String::new()),
+        Outlook::Queued => (NOTICE, "queued", " behind the verification".to_owned()),
+        Outlook::Unverified => (NOTICE, "not verified", String::new()),
         Outlook::PassedOn => (GOOD, "passed on", String::new()),
         Outlook::Held => (
             NOTICE,

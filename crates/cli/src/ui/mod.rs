@@ -22,6 +22,7 @@ use towpath_net::redact;
 
 pub(crate) use data::yaml_document;
 pub(crate) use line::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, ago, count};
+pub(crate) use progress::phase_style;
 pub(crate) use table::Table;
 
 use crate::args::Format;

@@ -5,9 +5,10 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use anstyle::Style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use towpath_engine::{Closing, Event};
-use towpath_model::{StepRecord, StepStatus};
+use towpath_model::{Measurement, StepRecord, StepStatus, VerificationPhase};
 use towpath_steps::{Event as StepEvent, Writes};
 
 use super::{BAD, BOLD, DIM, GOOD, Line, NAME, NOTICE, Ui};
@@ -76,6 +77,14 @@ impl Ui {
                         .then(BOLD, stage),
                 );
             }
+            Event::Verifying(report) => {
+                let line = Line::from("Verifying ").then(NAME, &report.subject);
+                self.note(line.plain(" in ").then(BOLD, &report.stage));
+            }
+            Event::Measured { check, measurement } => self.note(measured(check, measurement)),
+            Event::AwaitingMeasurement { at } => {
+                self.spin(&format!("the next measurement is at {at:.0}").into());
+            }
             Event::Step(StepEvent::Started(step)) => drop(self.spin(&Line::from(&step.uses))),
             Event::Step(StepEvent::Finished(record)) => self.note(finished(record)),
             Event::Step(StepEvent::Retrying(record)) => {
@@ -136,5 +145,25 @@ fn finished(record: &StepRecord) -> Line {
         line
     } else {
         line.then(DIM, format!("  {detail}"))
+    }
+}
+
+fn measured(check: &str, measurement: &Measurement) -> Line {
+    let mark = match measurement.phase {
+        VerificationPhase::Successful => '✓',
+        VerificationPhase::Failed | VerificationPhase::Error => '✗',
+        _ => '?',
+    };
+    let details = [&measurement.value, &measurement.message].map(String::as_str);
+    let line = Line::styled(phase_style(measurement.phase), format!("  {mark} ")).plain(check);
+    (details.into_iter().filter(|it| !it.is_empty()))
+        .fold(line, |line, detail| line.then(DIM, format!("  {detail}")))
+}
+
+pub(crate) fn phase_style(phase: VerificationPhase) -> Style {
+    match phase {
+        VerificationPhase::Successful => GOOD,
+        VerificationPhase::Failed | VerificationPhase::Error => BAD,
+        _ => NOTICE,
     }
 }

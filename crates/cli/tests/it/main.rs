@@ -26,6 +26,7 @@ mod substitution;
 mod support;
 mod tasks;
 mod templates;
+mod verification;
 
 #[test]
 fn every_file_here_is_a_module() {

@@ -176,11 +176,13 @@ fn gates_that_cannot_be_evaluated_stay_shut() {
         &stage("prod", "stages: [dev]", NO_OP),
         &stage("windowed", "direct: true", NO_OP),
     ]);
-    user.ok("promote dev").says("verification is not supported");
+    user.run("promote dev")
+        .exits(1)
+        .says("these files define no AnalysisTemplate `smoke`");
     user.ok("status").prints("app:v1 (not verified)");
     user.run("promote prod")
         .exits(1)
-        .says("cannot be verified in dev");
+        .says("did not pass verification in dev (Error)");
     user.run("promote windowed")
         .exits(1)
         .says("the promotion window `nights`");

@@ -297,7 +297,8 @@ impl Claimed<'_> {
                 decide::enter(status, stage, is_verified, at)
             })?;
         }
-        self.change_stage(|stage| decide::settle_stage(stage, promotion, at))
+        let needs_verification = self.stage.spec.needs_verification();
+        self.change_stage(|stage| decide::settle_stage(stage, promotion, needs_verification, at))
     }
 
     fn change_stage(&self, change: impl Fn(&mut StageStatus)) -> Result<(), Error> {

@@ -80,6 +80,24 @@ impl PromotionState<'_> {
     }
 }
 
+impl Engine {
+    /// For steps that keep their progress elsewhere.
+    pub(crate) fn state_without_claim<'a>(
+        &'a self,
+        project: &'a Project,
+        promotion: &'a Promotion,
+    ) -> impl State {
+        PromotionState {
+            engine: self,
+            project,
+            promotion,
+            right: Right::None,
+            refusal: OnceCell::new(),
+            is_admitted: Cell::default(),
+        }
+    }
+}
+
 impl State for PromotionState<'_> {
     fn freight(&self, name: &str) -> Result<Option<Freight>, String> {
         self.engine

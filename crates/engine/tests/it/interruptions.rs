@@ -17,9 +17,9 @@ const COUNT_UP: &str = "
     {uses: git-commit, config: {path: a, message: count}},
     {uses: git-push, config: {path: a}}";
 
-struct FillingDisk {
-    store: SqliteStore,
-    writes_left: AtomicIsize,
+pub(crate) struct FillingDisk {
+    pub(crate) store: SqliteStore,
+    pub(crate) writes_left: AtomicIsize,
 }
 
 impl FillingDisk {

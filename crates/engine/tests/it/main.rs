@@ -6,4 +6,5 @@ mod gates;
 mod interruptions;
 mod support;
 mod time;
+mod verification;
 mod waiting;

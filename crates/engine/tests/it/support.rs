@@ -88,6 +88,14 @@ impl World {
         self.clock.set(time);
     }
 
+    /// Gives `stage` the checks in `references`, and adds the resources that they name.
+    pub(crate) fn verifying(mut self, stage: &str, references: &str, resources: &str) -> Self {
+        let head = format!("{{name: {stage}}}, spec: {{");
+        let checks = format!("{head}verification: {{analysisTemplates: [{references}]}}, ");
+        self.manifests = self.manifests.replace(&head, &checks) + resources;
+        self
+    }
+
     pub(crate) fn store(&self) -> SqliteStore {
         SqliteStore::open(&self.folder.path().join("state")).unwrap()
     }

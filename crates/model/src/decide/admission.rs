@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::approval::{missing_approvals, skips_upstream};
 use super::{Snapshot, freezes};
-use crate::{AvailabilityStrategy, Freight, Pause, Stage, WindowKind};
+use crate::{AvailabilityStrategy, Freight, Pause, Stage, VerificationPhase, WindowKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "reason")]
@@ -56,7 +56,10 @@ pub struct Unpassed {
 #[serde(tag = "reason")]
 pub enum Lack {
     NotVerified,
-    VerificationUnsupported,
+    Verifying,
+    DidNotPass {
+        phase: VerificationPhase,
+    },
     Soaking {
         until: Timestamp,
     },
@@ -87,7 +90,10 @@ impl Blocker {
 
 impl Lack {
     fn is_wait(&self) -> bool {
-        matches!(self, Self::Soaking { .. } | Self::Waiting { .. })
+        matches!(
+            self,
+            Self::Verifying | Self::Soaking { .. } | Self::Waiting { .. }
+        )
     }
 }
 
@@ -191,12 +197,13 @@ impl<'a> Inquiry<'a> {
         let upstream = self.snapshot.project.stages.get(name);
         let verified = self.freight.status.verified_in.get(name);
         if verified.is_none() && upstream.is_some_and(|stage| stage.spec.needs_verification()) {
-            return Err(Lack::VerificationUnsupported);
+            return Err(super::why_unverified(self.snapshot, name, self.freight));
         }
         if let Some(upstream) = upstream.filter(|stage| stage.spec.passes_through()) {
             return self.passed_through(upstream, soak);
         }
-        if verified.ok_or(Lack::NotVerified)?.longest_soak >= soak {
+        let verified = verified.ok_or(Lack::NotVerified)?;
+        if verified.longest_soak >= soak {
             return Ok(());
         }
         let stay = self
@@ -205,7 +212,10 @@ impl<'a> Inquiry<'a> {
             .currently_in
             .get(name)
             .ok_or(Lack::LeftBeforeSoaking)?;
-        let until = stay.since.checked_add(soak).unwrap_or(Timestamp::MAX);
+        let until = verified
+            .soaking_since(stay)
+            .checked_add(soak)
+            .unwrap_or(Timestamp::MAX);
         if until <= self.snapshot.now {
             Ok(())
         } else {
@@ -310,11 +320,9 @@ impl fmt::Display for Unpassed {
         let stage = &self.stage;
         match &self.lack {
             Lack::NotVerified => write!(f, "has not been verified in {stage}"),
-            Lack::VerificationUnsupported => {
-                write!(
-                    f,
-                    "cannot be verified in {stage}, as verification is not supported"
-                )
+            Lack::Verifying => write!(f, "is being verified in {stage}"),
+            Lack::DidNotPass { phase } => {
+                write!(f, "did not pass verification in {stage} ({phase})")
             }
             Lack::Soaking { until } => write!(f, "must soak in {stage} until {until:.0}"),
             Lack::LeftBeforeSoaking => write!(f, "left {stage} before it had soaked long enough"),

@@ -16,6 +16,8 @@ pub enum Next<'a> {
     Held(&'a Freight),
     /// The named promotion of it failed in a way that would only repeat.
     Failed(&'a Freight, &'a str),
+    /// It is due once the Stage's verification has ended.
+    Queued(&'a Freight),
     Due(&'a Freight),
 }
 
@@ -119,6 +121,7 @@ pub fn next<'a>(
     });
     match repeats {
         Some(failure) => Next::Failed(freight, &failure.promotion),
+        None if status.is_verifying() => Next::Queued(freight),
         None => Next::Due(freight),
     }
 }
@@ -174,6 +177,7 @@ pub fn default_choice<'a>(
             Next::Ready(freight)
             | Next::Held(freight)
             | Next::Failed(freight, _)
+            | Next::Queued(freight)
             | Next::Due(freight) => {
                 new.push(freight);
             }

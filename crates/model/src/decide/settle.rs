@@ -5,9 +5,10 @@
 
 use jiff::Timestamp;
 
+use super::verification::{begin_verification, end_verification, pass};
 use crate::{
     CurrentFreight, Failure, FinishedPromotion, FreightStatus, Hold, Phase, Promotion, StageStatus,
-    Stay, Trigger, Verified,
+    Stay, Trigger, Verification, VerificationPhase,
 };
 
 /// The Freight has entered the Stage. With nothing to verify, arriving is passing.
@@ -17,14 +18,7 @@ pub fn enter(freight: &mut FreightStatus, stage: &str, is_verified: bool, at: Ti
         .entry(stage.to_owned())
         .or_insert(Stay { since: at });
     if is_verified {
-        let verified = Verified {
-            verified_at: at,
-            longest_soak: Default::default(),
-        };
-        freight
-            .verified_in
-            .entry(stage.to_owned())
-            .or_insert(verified);
+        pass(freight, stage, at);
     }
 }
 
@@ -32,18 +26,26 @@ pub fn enter(freight: &mut FreightStatus, stage: &str, is_verified: bool, at: Ti
 pub fn leave(freight: &mut FreightStatus, stage: &str, at: Timestamp) {
     let stay = freight.currently_in.remove(stage);
     if let (Some(stay), Some(verified)) = (stay, freight.verified_in.get_mut(stage)) {
-        verified.longest_soak = verified.longest_soak.max(at.duration_since(stay.since));
+        let soak = at.duration_since(verified.soaking_since(&stay));
+        verified.longest_soak = verified.longest_soak.max(soak);
     }
 }
 
-pub fn settle_stage(stage: &mut StageStatus, promotion: &Promotion, at: Timestamp) {
+pub fn settle_stage(
+    stage: &mut StageStatus,
+    promotion: &Promotion,
+    needs_verification: bool,
+    at: Timestamp,
+) {
     let (spec, phase) = (&promotion.spec, promotion.status.phase);
     let (name, freight, warehouse) = (
         promotion.name().to_owned(),
         spec.freight.clone(),
         &spec.origin.name,
     );
-    stage.current_promotion = None;
+    if stage.current_promotion.take().is_some() && phase == Phase::Succeeded {
+        verify_anew(stage, promotion, needs_verification, at);
+    }
     stage.last_promotion = Some(FinishedPromotion {
         name: name.clone(),
         freight: freight.clone(),
@@ -93,5 +95,27 @@ pub fn settle_stage(stage: &mut StageStatus, promotion: &Promotion, at: Timestam
             stage.failures.insert(warehouse.clone(), failure);
         }
         _ => {}
+    }
+}
+
+/// An unfinished verification is given up, as what it was measuring has been replaced.
+fn verify_anew(stage: &mut StageStatus, promotion: &Promotion, is_needed: bool, at: Timestamp) {
+    let spec = &promotion.spec;
+    if let Some(earlier) = &mut stage.verification {
+        // Nor may a pass that has yet to reach the Freight outlive its rollback.
+        earlier.settled |= !earlier.phase.is_finished()
+            || (spec.rollback.is_some() && earlier.phase == VerificationPhase::Successful);
+        let reason = "a later promotion replaced it";
+        end_verification(earlier, VerificationPhase::Aborted, reason, at);
+    }
+    if is_needed {
+        let next = Verification {
+            promotion: Some(promotion.name().to_owned()),
+            freight: spec.freight.clone(),
+            other_freight: spec.other_freight.clone(),
+            started_at: at,
+            ..Verification::default()
+        };
+        begin_verification(stage, next);
     }
 }

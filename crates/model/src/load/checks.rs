@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use regex::Regex;
 use towpath_version::Range;
 
+use super::config::check_expressions;
 use super::document::{Document, Kind};
 use crate::data::FieldPath;
 use crate::decide::CredentialKind;
@@ -193,9 +194,8 @@ pub(super) fn stage(spec: &StageSpec, document: &Document<'_>) {
         let message = "give either `promotionTemplateRef` or steps of its own";
         document.error(&FieldPath::of("spec.promotionTemplateRef"), message);
     }
-    if spec.needs_verification() {
-        let message = "verification is not supported, so no Freight gets past this Stage";
-        document.warn(&FieldPath::of("spec.verification"), message);
+    for (path, argument) in spec.verification.arguments() {
+        check_expressions(&argument.value, &path, document);
     }
     if !spec.targets.is_empty() {
         let message = "`targets` is not supported, so this Stage stays shut";

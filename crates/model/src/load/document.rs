@@ -9,7 +9,7 @@ use towpath_edit::{Data as Read, Node, yaml};
 
 use super::diagnostic::{Diagnostic, Severity, SourceText};
 use crate::data::{self, Data, FieldPath, Problem, Segment};
-use crate::{API_VERSION, KARGO_API_VERSION, did_you_mean};
+use crate::{API_VERSION, KARGO_API_VERSION, ROLLOUTS_API_VERSION, did_you_mean};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -23,13 +23,15 @@ pub(super) enum Kind {
     ClusterPromotionTask,
     PromotionTemplate,
     ClusterPromotionTemplate,
+    AnalysisTemplate,
+    ClusterAnalysisTemplate,
     Pipeline,
     Secret,
     ConfigMap,
 }
 
 impl Kind {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 15] = [
         Self::Project,
         Self::ProjectConfig,
         Self::ClusterConfig,
@@ -40,6 +42,8 @@ impl Kind {
         Self::ClusterPromotionTask,
         Self::PromotionTemplate,
         Self::ClusterPromotionTemplate,
+        Self::AnalysisTemplate,
+        Self::ClusterAnalysisTemplate,
         Self::Pipeline,
         Self::Secret,
         Self::ConfigMap,
@@ -47,6 +51,10 @@ impl Kind {
 
     pub(super) fn is_core(self) -> bool {
         matches!(self, Self::Secret | Self::ConfigMap)
+    }
+
+    pub(super) fn is_analysis(self) -> bool {
+        matches!(self, Self::AnalysisTemplate | Self::ClusterAnalysisTemplate)
     }
 
     fn is_ours_alone(self) -> bool {
@@ -75,6 +83,8 @@ pub(super) struct Document<'a> {
     root: Node,
     dialect: Dialect,
     diagnostics: RefCell<Vec<Diagnostic>>,
+    /// Nothing that is wrong with it is reported.
+    pub(super) is_silent: bool,
 }
 
 pub(super) fn read(text: &SourceText<'_>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Node> {
@@ -142,6 +152,7 @@ impl<'a> Document<'a> {
             root,
             dialect,
             diagnostics: RefCell::default(),
+            is_silent: false,
         }
     }
 
@@ -166,6 +177,7 @@ impl<'a> Document<'a> {
         let group = api_version.and_then(|version| version.split('/').next());
         match (api_version, group) {
             (Some("v1"), _) => kind.filter(|kind| kind.is_core() && !self.is_helm_template()),
+            (Some(ROLLOUTS_API_VERSION), _) => kind.filter(|kind| kind.is_analysis()),
             (Some(API_VERSION | KARGO_API_VERSION), _) => kind.or_else(|| {
                 let hint = did_you_mean(name, Kind::ALL.map(|kind| kind.to_string()));
                 let message = format!("the kind `{name}` is not supported{hint}");
@@ -186,6 +198,10 @@ impl<'a> Document<'a> {
             }
             _ => None,
         }
+    }
+
+    pub(super) fn is_for_rollouts(&self) -> bool {
+        field(&self.root, "apiVersion") == Some(ROLLOUTS_API_VERSION)
     }
 
     /// `name: {{ .Release.Name }}` is valid YAML: a map whose key is a map.
@@ -308,7 +324,9 @@ impl<'a> Document<'a> {
     }
 
     fn push(&self, diagnostic: Diagnostic) {
-        self.diagnostics.borrow_mut().push(diagnostic);
+        if !self.is_silent {
+            self.diagnostics.borrow_mut().push(diagnostic);
+        }
     }
 
     fn diagnostic(

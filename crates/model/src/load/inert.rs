@@ -18,6 +18,12 @@ const INERT: &[(Kind, &str, &str, &str)] = &[
         "metadata",
         "`stageMetadata()` reads only what `set-metadata` has set here",
     ),
+    (
+        Kind::Stage,
+        "spec.verification",
+        "analysisRunMetadata",
+        "no AnalysisRun is created",
+    ),
     (Kind::Warehouse, "spec", "shard", NO_CONTROLLER),
     (
         Kind::Warehouse,

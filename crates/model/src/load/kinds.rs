@@ -45,9 +45,10 @@ pub(super) fn metadata(kind: Kind, document: &Document<'_>, project: &str) -> Op
     let mut metadata: Meta = document.decode(&data, &FieldPath::of("metadata"))?;
     metadata.namespace = match kind {
         Kind::Project => metadata.name.clone(),
-        Kind::ClusterConfig | Kind::ClusterPromotionTask | Kind::ClusterPromotionTemplate => {
-            String::new()
-        }
+        Kind::ClusterConfig
+        | Kind::ClusterAnalysisTemplate
+        | Kind::ClusterPromotionTask
+        | Kind::ClusterPromotionTemplate => String::new(),
         _ if metadata.namespace.is_empty() => project.to_owned(),
         _ => metadata.namespace,
     };
@@ -169,6 +170,10 @@ pub(super) fn add(
                 _ => &mut manifests.cluster_templates,
             };
             templates.insert(name, Declared { metadata, spec });
+        }
+        Kind::AnalysisTemplate | Kind::ClusterAnalysisTemplate => {
+            let spec = spec(&body, document)?;
+            manifests.analyses.push(Declared { metadata, spec });
         }
         Kind::Pipeline => {
             // Each entry on its own, so that a fault in one does not hide those of the rest.

@@ -15,6 +15,7 @@ mod lint;
 mod loader;
 mod migrate;
 mod pipeline;
+mod rollouts;
 mod steps;
 mod test_case;
 mod windows;
@@ -85,6 +86,8 @@ fn load<T>(
     for text in &texts {
         documents.extend(document::resources(text, &mut diagnostics));
     }
+
+    rollouts::silence_unused(&mut documents);
 
     let projects: Vec<_> = documents
         .iter()

@@ -33,6 +33,9 @@ pub enum Verb {
     Paused,
     Resumed,
     AskedToAbort,
+    AskedToVerify,
+    Verified,
+    NotVerified,
 }
 
 impl fmt::Display for Verb {
@@ -40,6 +43,8 @@ impl fmt::Display for Verb {
         match self {
             Self::Withdrew => f.write_str("Withdrew approval"),
             Self::AskedToAbort => f.write_str("Asked to abort"),
+            Self::AskedToVerify => f.write_str("Asked to verify"),
+            Self::NotVerified => f.write_str("Not verified"),
             one_word => fmt::Debug::fmt(one_word, f),
         }
     }

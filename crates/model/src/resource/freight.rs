@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::{Approval, Labels, Metadata, Object, is_default};
+use super::{Approval, Labels, Metadata, Object, VerificationPhase, is_default};
 use crate::url;
 
 pub type Freight = Object<FreightSpec, FreightStatus>;
@@ -253,6 +253,9 @@ pub struct FreightStatus {
     pub verified_in: BTreeMap<String, Verified>,
     #[serde(skip_serializing_if = "is_default")]
     pub approvals: BTreeMap<String, Vec<Approval>>,
+    /// How a verification ended that it did not pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unverified_in: BTreeMap<String, VerificationPhase>,
     /// By the keys that steps have set.
     #[serde(skip_serializing_if = "is_default")]
     pub metadata: Metadata,
@@ -270,4 +273,11 @@ pub struct Verified {
     /// The longest stay that has ended.
     #[serde(default, skip_serializing_if = "SignedDuration::is_zero")]
     pub longest_soak: SignedDuration,
+}
+
+impl Verified {
+    /// Soaking begins when the Freight is both there and verified.
+    pub fn soaking_since(&self, stay: &Stay) -> Timestamp {
+        stay.since.max(self.verified_at)
+    }
 }

@@ -1,6 +1,7 @@
 //! The resources, with Kargo's field names. Older spellings never get this far.
 
 mod action;
+mod analysis;
 mod forge;
 mod freight;
 mod gate;
@@ -26,6 +27,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use action::*;
+pub use analysis::*;
 pub use forge::*;
 pub use freight::*;
 pub use gate::*;

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Meta, Parsed, PromotionWindow, Step, TemplateReference, WantsPullRequest, short_or_in_full,
+    Meta, Parsed, PipelineCheck, PromotionWindow, Step, TemplateReference, WantsPullRequest,
+    short_or_in_full,
 };
 use crate::data::{self, Data, FieldPath, Problem};
 
@@ -78,6 +79,8 @@ pub struct PipelineStage {
     pub approvals: Option<usize>,
     /// When promotions are allowed, or denied.
     pub windows: Vec<PromotionWindow>,
+    /// The checks that Freight must pass here: analysis templates and tasks.
+    pub verify: Vec<PipelineCheck>,
     /// The GitOps repository.
     #[serde(rename = "repoURL")]
     pub repo_url: Option<String>,

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Declared, Origin, Parsed, PromotionWindow, Recipe, Step, TemplateReference, Var, is_default,
+    Declared, Origin, Parsed, PromotionWindow, Recipe, Step, TemplateReference, Var,
+    VerificationSpec, is_default,
 };
 use crate::data::Data;
 
@@ -23,15 +24,15 @@ pub struct StageSpec {
     /// A template to use in place of steps of its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub promotion_template_ref: Option<TemplateReference>,
-    /// Not run. While it is set, nothing counts as verified here.
-    #[serde(default, skip_serializing_if = "Data::is_empty")]
-    pub verification: Data,
     /// How many people must approve each Freight before it may enter.
     #[serde(default, skip_serializing_if = "is_default")]
     pub approvals: usize,
     /// Promotion windows, besides those of the project and the cluster.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub windows: Vec<PromotionWindow>,
+    /// What Freight must pass here before it goes downstream.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verification: VerificationSpec,
     /// Not supported. While it is set, nothing may enter.
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub targets: Data,
@@ -61,7 +62,7 @@ impl StageSpec {
     }
 
     pub fn needs_verification(&self) -> bool {
-        !self.verification.is_empty()
+        !self.verification.analysis_templates.is_empty()
     }
 }
 

@@ -55,6 +55,28 @@ pub struct Hold {
     pub until_resumed: bool,
 }
 
+impl StageStatus {
+    /// The newest first.
+    pub fn verifications(&self) -> impl DoubleEndedIterator<Item = &Verification> {
+        self.verification.iter().chain(&self.verification_history)
+    }
+
+    pub fn verification_numbered(&self, number: u32) -> Option<&Verification> {
+        self.verifications().find(|it| it.number == number)
+    }
+
+    /// Whether a verification has yet to end, or to have its outcome written to the Freight.
+    pub fn is_verifying(&self) -> bool {
+        self.verification.as_ref().is_some_and(|it| !it.settled)
+    }
+
+    /// The unfinished verification, unless a promotion may be changing what it would measure.
+    pub fn measurable(&self) -> Option<&Verification> {
+        (self.verification.as_ref())
+            .filter(|it| !it.phase.is_finished() && self.current_promotion.is_none())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CurrentFreight {
     pub name: String,

@@ -71,6 +71,17 @@ impl VerificationPhase {
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Error | Self::Inconclusive)
     }
+
+    /// What to say of a verification that has ended without passing.
+    pub fn shortfall(self) -> Option<&'static str> {
+        match self {
+            Self::Pending | Self::Running | Self::Successful => None,
+            Self::Failed => Some("failed"),
+            Self::Error => Some("ended in an error"),
+            Self::Aborted => Some("was aborted"),
+            Self::Inconclusive => Some("was inconclusive"),
+        }
+    }
 }
 
 impl fmt::Display for VerificationPhase {
@@ -116,4 +127,14 @@ pub struct Measurement {
     #[serde(skip_serializing_if = "is_default")]
     pub message: String,
     pub measured_at: Timestamp,
+}
+
+impl Measurement {
+    pub fn summary(&self) -> String {
+        match (self.message.as_str(), self.value.as_str()) {
+            ("", "") => "the result was empty".to_owned(),
+            ("", value) => format!("the result was {value}"),
+            (message, _) => message.to_owned(),
+        }
+    }
 }

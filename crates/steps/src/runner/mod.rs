@@ -6,6 +6,7 @@
 
 mod agenda;
 mod attempts;
+mod evaluate;
 mod outputs;
 mod pass;
 mod past;
@@ -19,6 +20,7 @@ use crate::builtin::pull_request;
 use crate::job::{Event, Job};
 use crate::outside::{Memory, PlannedPush};
 use crate::workspace::Workspace;
+pub use evaluate::evaluate;
 use pass::{Ending, Pass};
 
 /// Each replay follows a push that lost, and steps limit those. This bounds any other way round.

@@ -1,6 +1,7 @@
 //! What only shows once all resources are in: names that nothing defines, and Freight that cannot
 //! flow. The missing part may be in files that were not given, so most of these are warnings.
 
+mod analysis;
 mod expressions;
 mod flow;
 mod names;
@@ -19,6 +20,9 @@ pub(super) fn check(loader: &Loader<'_>) {
         names.check(source);
         if source.kind == Kind::Stage {
             recipes::check(loader, source, &mut reported);
+            analysis::stage(loader, source);
+        } else if source.kind.is_analysis() {
+            analysis::template(source);
         }
     }
     // After the Stages, which can say more about the same faults.

@@ -106,6 +106,10 @@ impl<'a> Walk<'a, '_> {
         let document = &self.source.document;
         let inline = Spot::new(document, "spec.promotionTemplate.spec");
         self.vars(&stage.spec.vars, &Spot::new(document, "spec"));
+        for (path, argument) in stage.spec.verification.arguments() {
+            let spot = Spot::new(document, "spec");
+            self.read(&argument.value, &Spot { path, ..spot });
+        }
         self.vars(&stage.spec.promotion_template.spec.vars, &inline);
         match &stage.spec.promotion_template_ref {
             Some(reference) => self.named_template(stage, reference),

@@ -160,8 +160,10 @@ fn documents(file: &SourceFile) -> Vec<Node> {
     yaml::read(&file.text).unwrap_or_default()
 }
 
+/// None for an analysis template, which Argo Rollouts may still need as it is.
 fn kind_of(source: &SourceText<'_>, node: &Node) -> Option<Kind> {
-    Document::new(source, node.clone(), Dialect::Kargo).kind()
+    let kind = Document::new(source, node.clone(), Dialect::Kargo).kind();
+    kind.filter(|kind| !kind.is_analysis())
 }
 
 fn list_items(node: &Node) -> Option<&[Node]> {

@@ -9,6 +9,7 @@ mod policies;
 mod short_form;
 mod tree;
 mod variables;
+mod verify;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -141,7 +142,8 @@ fn stages(loader: &Loader<'_>, pipelines: &[usize], project: &Project) -> Vec<Ge
             if origins.is_empty() {
                 origins.entry(planned.pipeline.name.clone()).or_default();
             }
-            stage_spec(&planned, &origins, project)
+            let checks = verify::verification(&planned.draft.entry, project, &loader.manifests)?;
+            stage_spec(&planned, &origins, checks, project)
         });
         let Ok(spec) = spec.map_err(|fault| report(planned.document, fault)) else {
             continue;
@@ -227,7 +229,12 @@ fn add_stages(loader: &mut Loader<'_>, project: &str, generated: Vec<Generated>)
     }
 }
 
-fn stage_spec(planned: &Planned<'_>, origins: &Origins, project: &Project) -> Result<Node, Fault> {
+fn stage_spec(
+    planned: &Planned<'_>,
+    origins: &Origins,
+    verification: Option<Node>,
+    project: &Project,
+) -> Result<Node, Fault> {
     let draft = &planned.draft;
     let (at, node) = (draft.entry.at, &draft.entry.node);
     let warehouses: Vec<_> = (origins.keys().filter_map(|it| project.warehouses.get(it))).collect();
@@ -274,6 +281,7 @@ fn stage_spec(planned: &Planned<'_>, origins: &Origins, project: &Project) -> Re
             "promotionTemplateRef",
             node.field("promotionTemplateRef").cloned(),
         )
+        .with("verification", verification)
         .merged(&raw))
 }
 

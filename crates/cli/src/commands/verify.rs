@@ -1,0 +1,95 @@
+//! `verify`, and how every command reports a verification.
+
+use towpath_engine::{Patience, VerificationReport};
+use towpath_model::{Verification, VerificationPhase};
+
+use super::Ended;
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::ui::{BOLD, DIM, GOOD, Line, NAME, Table, Ui, phase_style};
+
+pub(super) fn patience(waits: bool) -> Patience {
+    if waits {
+        Patience::Unlimited
+    } else {
+        Patience::Short
+    }
+}
+
+pub(super) fn run(session: &Session, stage: &str, waits: bool) -> Ended {
+    let (report, ui) = (
+        session.engine()?.verify(stage, patience(waits))?,
+        &*session.ui,
+    );
+    ui.result(&report, || {
+        print_measurements(ui, &report.verification);
+        print_success(ui, &report);
+    })?;
+    Ok(report_trouble(ui, &report))
+}
+
+pub(super) fn abort(session: &Session, stage: &str) -> Ended {
+    let (report, ui) = (session.engine()?.abort_verification(stage)?, &session.ui);
+    ui.result(&report, || {
+        let line = Line::from("Aborted the verification of ").then(NAME, &report.subject);
+        ui.print(line.plain(" in ").then(BOLD, &report.stage))
+    })?;
+    Ok(Exit::Done)
+}
+
+pub(super) fn print_measurements(ui: &Ui, verification: &Verification) {
+    if verification.metric_results.is_empty() {
+        return;
+    }
+    let mut table = Table::new(&["CHECK", "WHEN (UTC)", "RESULT", "VALUE", "DETAILS"]);
+    for result in &verification.metric_results {
+        let name =
+            Line::from(&result.name).then(DIM, if result.dry_run { " (dry run)" } else { "" });
+        for measurement in &result.measurements {
+            table.row([
+                name.clone(),
+                (measurement.measured_at.strftime("%F %T").to_string()).into(),
+                Line::styled(phase_style(measurement.phase), measurement.phase),
+                Line::from(&measurement.value),
+                Line::styled(DIM, &measurement.message),
+            ]);
+        }
+        if result.measurements.is_empty() {
+            table.row([name, "-".into(), Line::styled(DIM, "not measured")]);
+        }
+    }
+    table.print(ui);
+}
+
+pub(super) fn print_success(ui: &Ui, report: &VerificationReport) {
+    if report.verification.phase == VerificationPhase::Successful {
+        let line = Line::styled(GOOD, "Verified ").then(NAME, &report.subject);
+        ui.print(line.plain(" in ").then(BOLD, &report.stage));
+    }
+}
+
+pub(super) fn report_trouble(ui: &Ui, report: &VerificationReport) -> Exit {
+    let (freight, stage, verification) = (&report.subject, &report.stage, &report.verification);
+    let message = &verification.message;
+    if let Some(outcome) = verification.phase.shortfall() {
+        ui.error(format!(
+            "the verification of {freight} in {stage} {outcome}: {message}\n\
+             `towpath verify {stage}` runs it again"
+        ));
+        return Exit::Failed;
+    }
+    if !verification.phase.is_finished() {
+        let next = (verification.next_measurement_at)
+            .map(|at| format!("; the next measurement is due at {at:.0}"));
+        ui.warn(format!(
+            "the verification of {freight} in {stage} is not finished{}\n\
+             `towpath run` takes it up again",
+            next.unwrap_or_default()
+        ));
+        return Exit::NotFinished;
+    }
+    if !message.is_empty() {
+        ui.warn(format!("in {stage}, {message}"));
+    }
+    Exit::Done
+}
