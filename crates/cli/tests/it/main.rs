@@ -6,6 +6,7 @@ mod commands;
 mod credentials;
 mod end_to_end;
 mod examples;
+mod faults;
 mod gates;
 mod git_warehouses;
 mod linting;
