@@ -85,16 +85,33 @@ impl Engine {
         skip_steps: &[String],
         report: &mut RunReport,
     ) -> Result<(), Error> {
-        let verify = || self.advance_verification(project, stage, Patience::Short);
         let resumed = self.resume_unfinished(project, stage)?;
-        let may_go_on = resumed.iter().all(|it| it.phase == Phase::Succeeded);
+        let start = report.promotions.len();
         report.promotions.extend(resumed);
-        report.verifications.extend(verify()?);
+        self.verify_or_roll_back(project, stage, report)?;
+        let may_go_on = report.promotions[start..]
+            .iter()
+            .all(|it| it.phase == Phase::Succeeded);
         for request in (stage.spec.requested_freight.iter()).filter(|_| may_go_on) {
             if let Some(promotion) = self.promote_if_due(project, stage, request, skip_steps)? {
                 report.promotions.push(promotion);
-                report.verifications.extend(verify()?);
+                self.verify_or_roll_back(project, stage, report)?;
             }
+        }
+        Ok(())
+    }
+
+    fn verify_or_roll_back(
+        &self,
+        project: &Project,
+        stage: &Stage,
+        report: &mut RunReport,
+    ) -> Result<(), Error> {
+        let verify = || self.advance_verification(project, stage, Patience::Short);
+        report.verifications.extend(verify()?);
+        if let Some(rollback) = self.auto_rollback(project.name(), stage.name())? {
+            report.promotions.push(rollback);
+            report.verifications.extend(verify()?);
         }
         Ok(())
     }
@@ -135,6 +152,7 @@ fn has_work(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
     snapshot
         .status(stage.name())
         .is_some_and(|status| status.current_promotion.is_some() || status.is_verifying())
+        || decide::may_auto_rollback(snapshot, stage)
         || decide::owed_verification(snapshot, stage).is_some()
         || (stage.spec.requested_freight.iter())
             .any(|request| matches!(decide::next(snapshot, stage, request), Next::Due(_)))

@@ -23,6 +23,9 @@ pub(crate) struct Rollback {
     pub(crate) warehouse: Option<String>,
     #[command(flatten)]
     pub(crate) skip: Skip,
+    /// Wait for its pull request and its verification
+    #[arg(long, conflicts_with = "plan")]
+    pub(crate) wait: bool,
     /// On a terminal, do not show the diff and ask first
     #[arg(short, long)]
     pub(crate) yes: bool,

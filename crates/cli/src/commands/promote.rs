@@ -1,3 +1,4 @@
+use serde::Serialize;
 use towpath_engine::{Engine, HistoryEntry, Request};
 use towpath_model::decide::Wanted;
 use towpath_model::{Phase, Trigger};
@@ -12,11 +13,7 @@ pub(super) fn run(session: &Session, mut request: Request, yes: bool, waits: boo
     if !yes && ui.can_ask() {
         ask(&engine, ui, &mut request)?;
     }
-    let mut promotion = engine.promote(&request)?;
-    if waits {
-        promotion = wait::until_ended(&engine, ui, promotion)?;
-    }
-    conclude(&engine, ui, promotion, waits)
+    conclude(&engine, ui, engine.promote(&request)?, waits)
 }
 
 /// Shows the diff and asks, again if the answer took so long that the diff has changed. Leaves
@@ -50,16 +47,72 @@ pub(super) fn adopt(session: &Session, request: &Request) -> Ended {
     conclude(&engine, &session.ui, engine.adopt(request)?, false)
 }
 
-/// Verifies what a promotion has brought, and reports both.
+/// Verifies what a promotion has brought, rolls it back if policy says so, and reports all that.
 pub(super) fn conclude(engine: &Engine, ui: &Ui, promotion: HistoryEntry, waits: bool) -> Ended {
-    let promotion = &engine.then_verify(promotion, verify::patience(waits))?;
-    let verification = || promotion.verification.iter();
-    ui.result(promotion, || {
-        print_success(ui, promotion);
-        verification().for_each(|it| verify::print_success(ui, it));
+    let promotion = see_through(engine, ui, promotion, waits)?;
+    let rollback = auto_rollback(engine, ui, &promotion.project, &promotion.stage, waits)?;
+    let both = || [&promotion].into_iter().chain(&rollback);
+    let result = WithRollback {
+        result: &promotion,
+        auto_rollback: rollback.as_ref(),
+    };
+    ui.result(&result, || {
+        both().for_each(|it| print_with_verification(ui, it))
     })?;
-    let exits = verification().map(|it| verify::report_trouble(ui, it));
-    Ok(exits.fold(report_trouble(ui, promotion), Exit::max))
+    Ok(both()
+        .map(|it| report_with_verification(ui, it))
+        .fold(Exit::Done, Exit::max))
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WithRollback<'a, T> {
+    #[serde(flatten)]
+    pub(super) result: &'a T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) auto_rollback: Option<&'a HistoryEntry>,
+}
+
+pub(super) fn auto_rollback(
+    engine: &Engine,
+    ui: &Ui,
+    project: &str,
+    stage: &str,
+    waits: bool,
+) -> Result<Option<HistoryEntry>, Error> {
+    let rollback = engine.auto_rollback(project, stage)?;
+    rollback
+        .map(|it| see_through(engine, ui, it, waits))
+        .transpose()
+}
+
+fn see_through(
+    engine: &Engine,
+    ui: &Ui,
+    mut promotion: HistoryEntry,
+    waits: bool,
+) -> Result<HistoryEntry, Error> {
+    if waits {
+        promotion = wait::until_ended(engine, ui, promotion)?;
+    }
+    Ok(engine.then_verify(promotion, verify::patience(waits))?)
+}
+
+pub(super) fn print_with_verification(ui: &Ui, promotion: &HistoryEntry) {
+    print_success(ui, promotion);
+    promotion
+        .verification
+        .iter()
+        .for_each(|it| verify::print_success(ui, it));
+}
+
+pub(super) fn report_with_verification(ui: &Ui, promotion: &HistoryEntry) -> Exit {
+    let exit = report_trouble(ui, promotion);
+    let exits = promotion
+        .verification
+        .iter()
+        .map(|it| verify::report_trouble(ui, it));
+    exits.fold(exit, Exit::max)
 }
 
 pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {

@@ -26,7 +26,7 @@ pub(super) fn run(session: &Session, arguments: Rollback) -> Ended {
     if !arguments.yes && ui.can_ask() {
         ask(&engine, ui, &mut request)?;
     }
-    promote::conclude(&engine, ui, engine.rollback(&request)?, false)
+    promote::conclude(&engine, ui, engine.rollback(&request)?, arguments.wait)
 }
 
 /// Leaves `request` naming the Freight that was shown.

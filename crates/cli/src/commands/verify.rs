@@ -4,6 +4,7 @@ use towpath_engine::{Patience, VerificationReport};
 use towpath_model::{Verification, VerificationPhase};
 
 use super::Ended;
+use super::promote::{self, WithRollback};
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::ui::{BOLD, DIM, GOOD, Line, NAME, Table, Ui, phase_style};
@@ -17,15 +18,25 @@ pub(super) fn patience(waits: bool) -> Patience {
 }
 
 pub(super) fn run(session: &Session, stage: &str, waits: bool) -> Ended {
-    let (report, ui) = (
-        session.engine()?.verify(stage, patience(waits))?,
-        &*session.ui,
-    );
-    ui.result(&report, || {
+    let (engine, ui) = (session.engine()?, &*session.ui);
+    let report = engine.verify(stage, patience(waits))?;
+    let rollback = promote::auto_rollback(&engine, ui, &report.project, &report.stage, waits)?;
+    let result = WithRollback {
+        result: &report,
+        auto_rollback: rollback.as_ref(),
+    };
+    ui.result(&result, || {
         print_measurements(ui, &report.verification);
         print_success(ui, &report);
+        rollback
+            .iter()
+            .for_each(|it| promote::print_with_verification(ui, it));
     })?;
-    Ok(report_trouble(ui, &report))
+    let exit = report_trouble(ui, &report);
+    Ok(rollback
+        .iter()
+        .map(|it| promote::report_with_verification(ui, it))
+        .fold(exit, Exit::max))
 }
 
 pub(super) fn abort(session: &Session, stage: &str) -> Ended {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use towpath_model::decide::{NoRollback, Snapshot, Trail, Wanted};
+use towpath_model::decide::{self, NoRollback, Snapshot, Trail, Wanted};
 use towpath_model::{Freight, Labels, Phase, Promotion, Rollback, STAGE_LABEL, Stage, Trigger};
 
 use super::lifecycle::Claimed;
@@ -68,6 +68,28 @@ impl Engine {
             return Err(Error::NoRollback { stage, reason });
         }
         self.history_entry(start(&claimed, promotion)?)
+    }
+
+    /// Rolls the Stage back if its `autoRollback` calls for that now. Unlike one that is asked for, it
+    /// is recorded even if it is refused, which is what keeps it from being tried again.
+    pub fn auto_rollback(&self, project: &str, stage: &str) -> Result<Option<HistoryEntry>, Error> {
+        let project = self.runtime.manifests.projects.get(project);
+        let Some((project, stage)) = project.and_then(|it| Some((it, it.stages.get(stage)?)))
+        else {
+            return Ok(None);
+        };
+        if !decide::may_auto_rollback(&self.snapshot(project)?, stage) {
+            return Ok(None);
+        }
+        let claimed = self.claim(project, stage)?;
+        let (snapshot, history) = (self.snapshot(project)?, self.history_of(stage)?);
+        let Some((target, rollback)) = decide::auto_rollback(&snapshot, stage, &history) else {
+            return Ok(None);
+        };
+        // What could not run for the promotion cannot run now either.
+        let skipped = history.last().map_or(&[][..], |it| &it.spec.skip_steps);
+        let draft = self.draft_of(&snapshot, stage, target, rollback, Trigger::Auto, skipped)?;
+        self.history_entry(claimed.start(draft)?).map(Some)
     }
 
     fn draft_rollback(
@@ -139,7 +161,7 @@ impl Engine {
         )?;
         promotion.spec.holds_auto_promotion = true;
         promotion.spec.rollback = Some(Rollback {
-            during_freeze: None,
+            during_freeze: decide::freeze(snapshot, stage).map(|freeze| freeze.to_string()),
             ..rollback
         });
         Ok(promotion)

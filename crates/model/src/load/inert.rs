@@ -40,12 +40,6 @@ const INERT: &[(Kind, &str, &str, &str)] = &[
     (Kind::ProjectConfig, "spec", "webhookReceivers", NO_SERVER),
     (Kind::ProjectConfig, "spec", "freightLinks", NO_PAGE),
     (Kind::ProjectConfig, "spec", "stageLinks", NO_PAGE),
-    (
-        Kind::ProjectConfig,
-        "spec.promotionPolicies.*",
-        "autoRollback",
-        "nothing is rolled back",
-    ),
     (Kind::ClusterConfig, "spec", "webhookReceivers", NO_SERVER),
     (Kind::ClusterConfig, "spec", "freightLinks", NO_PAGE),
     (Kind::ClusterConfig, "spec", "stageLinks", NO_PAGE),

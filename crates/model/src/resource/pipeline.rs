@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Meta, Parsed, PipelineCheck, PromotionWindow, Step, TemplateReference, WantsPullRequest,
-    short_or_in_full,
+    AutoRollbackSwitch, Meta, Parsed, PipelineCheck, PromotionWindow, Step, TemplateReference,
+    WantsPullRequest, short_or_in_full,
 };
 use crate::data::{self, Data, FieldPath, Problem};
 
@@ -73,6 +73,8 @@ pub struct PipelineStage {
     pub vars: IndexMap<String, Data>,
     /// Whether new Freight is promoted without being asked for.
     pub auto_promote: Option<bool>,
+    /// Go back to the last verified Freight when verification fails.
+    pub auto_rollback: Option<AutoRollbackSwitch>,
     /// How long Freight must have run upstream, such as `1h`.
     pub soak: Option<Parsed<Duration>>,
     /// How many people must approve each Freight before it may enter.

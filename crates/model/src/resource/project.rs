@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{PromotionWindow, Selector};
+use super::{AutoRollbackSwitch, PromotionWindow, Selector};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
@@ -20,6 +20,9 @@ pub struct PromotionPolicy {
     pub stage_selector: Selector,
     #[serde(default)]
     pub auto_promotion_enabled: bool,
+    /// Go back to the last verified Freight when verification fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auto_rollback: Option<AutoRollbackSwitch>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{is_default, short_or_in_full};
+use crate::data::{self, Data, FieldPath, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -54,6 +55,33 @@ pub struct PushedFrom {
     pub branch: Option<String>,
     /// The commit that its own commits start from.
     pub base: Option<String>,
+}
+
+/// Written as `true`, `false` or in full. None is off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Data", into = "serde_json::Value")]
+pub struct AutoRollbackSwitch(pub Option<AutoRollback>);
+
+short_or_in_full!(AutoRollbackSwitch, "boolean", AutoRollback);
+
+impl TryFrom<Data> for AutoRollbackSwitch {
+    type Error = Problem;
+
+    fn try_from(written: Data) -> Result<Self, Problem> {
+        let path = FieldPath::of("autoRollback");
+        Ok(Self(match written {
+            Data::Map(_) => Some(data::decode(&written, &path).strictly()?),
+            _ => (data::decode::<bool>(&written, &path).strictly()?).then(AutoRollback::default),
+        }))
+    }
+}
+
+impl From<AutoRollbackSwitch> for serde_json::Value {
+    fn from(switch: AutoRollbackSwitch) -> Self {
+        switch
+            .0
+            .map_or(false.into(), |policy| serde_json::json!(policy))
+    }
 }
 
 /// Which endings roll a Stage back to the last Freight that was verified in it.

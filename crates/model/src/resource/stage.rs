@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Declared, Origin, Parsed, PromotionWindow, Recipe, Step, TemplateReference, Var,
-    VerificationSpec, is_default,
+    AutoRollbackSwitch, Declared, Origin, Parsed, PromotionWindow, Recipe, Step, TemplateReference,
+    Var, VerificationSpec, is_default,
 };
 use crate::data::Data;
 
@@ -33,6 +33,9 @@ pub struct StageSpec {
     /// What Freight must pass here before it goes downstream.
     #[serde(default, skip_serializing_if = "is_default")]
     pub verification: VerificationSpec,
+    /// Go back to the last verified Freight when verification fails.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub auto_rollback: Option<AutoRollbackSwitch>,
     /// Not supported. While it is set, nothing may enter.
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub targets: Data,

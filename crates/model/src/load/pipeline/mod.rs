@@ -275,6 +275,7 @@ fn stage_spec(
     Ok(at
         .map([("requestedFreight", at.list(requests)), ("vars", vars)])
         .with("approvals", node.field("approvals").cloned())
+        .with("autoRollback", node.field("autoRollback").cloned())
         .with("windows", node.field("windows").cloned())
         .with("promotionTemplate", steps.map(inline))
         .with(

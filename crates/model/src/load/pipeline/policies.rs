@@ -6,13 +6,13 @@ use crate::{Parsed, Project, PromotionPolicy, Selector};
 /// policies keep off.
 pub(super) fn apply(project: &mut Project, wishes: &[(&str, bool)]) -> Vec<usize> {
     let policies = &mut project.config.promotion_policies;
+    let own_policy = |name: &str| {
+        let stage = project.stages.get(name)?;
+        (policies.iter()).find(|policy| policy.stage_selector.matches(&stage.metadata))
+    };
     let is_overruled = |at: &usize| {
         let (name, is_on) = wishes[*at];
-        let stage = project.stages.get(name).filter(|_| is_on);
-        let policy = stage.and_then(|stage| {
-            (policies.iter()).find(|policy| policy.stage_selector.matches(&stage.metadata))
-        });
-        policy.is_some_and(|policy| !policy.auto_promotion_enabled)
+        is_on && own_policy(name).is_some_and(|policy| !policy.auto_promotion_enabled)
     };
     let overruled = (0..wishes.len()).filter(is_overruled).collect();
 
@@ -22,9 +22,15 @@ pub(super) fn apply(project: &mut Project, wishes: &[(&str, bool)]) -> Vec<usize
             ..Selector::default()
         },
         auto_promotion_enabled: *is_on,
+        // It may come to stand before the project's own.
+        auto_rollback: own_policy(name).and_then(|policy| policy.auto_rollback.clone()),
     };
+    let (on, off): (Vec<_>, Vec<_>) = wishes
+        .iter()
+        .map(policy)
+        .partition(|it| it.auto_promotion_enabled);
     // The first policy that selects a Stage decides.
-    policies.splice(..0, wishes.iter().filter(|(_, is_on)| !is_on).map(policy));
-    policies.extend(wishes.iter().filter(|(_, is_on)| *is_on).map(policy));
+    policies.splice(..0, off);
+    policies.extend(on);
     overruled
 }
