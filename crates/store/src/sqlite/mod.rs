@@ -29,7 +29,14 @@ pub struct SqliteStore {
 }
 
 /// An operating system lock, which is free again the moment its holder dies.
-struct FileClaim(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+struct FileClaim(File);
+
+impl Drop for FileClaim {
+    /// Closing alone would leave the lock with a child that another thread has just forked.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
 
 impl Claim for FileClaim {
     fn is_held(&self) -> bool {
