@@ -199,7 +199,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let clock = &self.runtime.clock;
         let from_now = |span| clock.now().checked_add(span).unwrap_or(Timestamp::MAX);
-        let (deadline, mut announced) = (from_now(LONGEST_STAY), None);
+        let deadline = from_now(LONGEST_STAY);
         loop {
             let measuring = Measuring::claim(self, project, stage)?;
             let is_ours = measuring.is_some();
@@ -213,16 +213,20 @@ impl Engine {
             if status.current_promotion.is_some() {
                 return Ok(());
             }
-            let now = clock.now();
-            let soonest = if is_ours { now } else { from_now(POLL) };
-            let wake = latest.next_measurement_at.unwrap_or(now).max(soonest);
+            let soonest = from_now(if is_ours { Duration::ZERO } else { POLL });
+            let wake = latest.next_measurement_at.unwrap_or(soonest).max(soonest);
             if patience == Patience::Short && wake > deadline.min(from_now(LONGEST_PAUSE)) {
                 return Ok(());
             }
-            if wake > soonest && announced.replace(wake) != Some(wake) {
+            if wake > soonest {
                 (self.runtime.observe)(Event::AwaitingMeasurement { at: wake });
             }
-            clock.sleep(wake.duration_since(now).unsigned_abs().min(POLL));
+            while let Ok(left) = Duration::try_from(wake.duration_since(clock.now()))
+                && !left.is_zero()
+                && self.stage_status(stage)? == status
+            {
+                clock.sleep(left.min(POLL));
+            }
         }
     }
 

@@ -41,8 +41,10 @@ fn run(engine: &Engine) -> Vec<VerificationPhase> {
 }
 
 fn refusal(engine: &Engine, version: &str) -> String {
-    let refusal = engine.plan(&request("prod", version)).err();
-    refusal.map(|error| error.to_string()).unwrap_or_default()
+    match engine.plan(&request("prod", version)) {
+        Ok(plan) => plan.gates.into_iter().map(|gate| gate.message).collect(),
+        Err(error) => error.to_string(),
+    }
 }
 
 #[test]

@@ -281,9 +281,11 @@ impl<'a> Document<'a> {
 
     /// A key or kind that we do not know, or one given twice.
     pub(super) fn unknown(&self, problem: &Problem) {
+        // To drop a misspelt list of checks would let Freight pass without them.
+        let is_in_checks = (problem.path.0).starts_with(&FieldPath::of("spec.verification").0);
         match self.dialect {
-            Dialect::Kargo => self.warn(&problem.path, &problem.message),
-            Dialect::Towpath => self.error(&problem.path, &problem.message),
+            Dialect::Kargo if !is_in_checks => self.warn(&problem.path, &problem.message),
+            _ => self.error(&problem.path, &problem.message),
         }
     }
 

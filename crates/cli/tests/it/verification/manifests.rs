@@ -44,6 +44,15 @@ fn what_cannot_be_measured_as_written_is_named_and_never_passes() {
 }
 
 #[test]
+fn a_misspelt_list_of_checks_is_refused_even_in_a_kargo_manifest() {
+    let misspelt = dev("{analysisTemplate: [name: health]}");
+    let user = User::with(&[&releases("app", &["v1"]), &misspelt]);
+    user.run("promote dev")
+        .exits(2)
+        .says("unknown key `analysisTemplate`");
+}
+
+#[test]
 fn the_linter_finds_what_would_surprise() {
     let spec = format!(
         "{{args: [name: host, {{name: key, valueFrom: {{secretKeyRef: {{name: api, key: k}}}}}}], metrics: [\

@@ -8,7 +8,7 @@ use crate::support::*;
 
 /// The AnalysisTemplate `health`, for Argo Rollouts' API group.
 fn template(spec: &str) -> String {
-    resource("AnalysisTemplate", "health", spec).replace("towpath.dev", "argoproj.io")
+    resource("AnalysisTemplate", "health", spec).replace("kargo.akuity.io", "argoproj.io")
 }
 
 /// A template of one metric, `up`, that stops at its first error.
