@@ -53,7 +53,7 @@ pub enum Event<'a> {
     },
     /// A pull request of a promotion that is being given up.
     Closing {
-        url: &'a str,
+        name: &'a str,
         closing: &'a crate::Closing,
     },
     Running {

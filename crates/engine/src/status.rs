@@ -19,6 +19,9 @@ pub struct StageReport {
     pub gates: Vec<Gate>,
     /// Running, or cut short and waiting for the next `run`.
     pub current_promotion: Option<PromotionReference>,
+    /// What a step of that promotion waits for, such as a pull request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting: Option<String>,
     pub last_promotion: Option<FinishedPromotion>,
     /// The latest.
     pub verification: Option<Verification>,
@@ -83,6 +86,7 @@ impl Engine {
                         .collect(),
                     gates: Gate::all(decide::freezes(&snapshot, stage)),
                     current_promotion: status.and_then(|status| status.current_promotion.clone()),
+                    waiting: status.and_then(|status| self.what_waits(project, status)),
                     last_promotion: status.and_then(|status| status.last_promotion.clone()),
                     verification: status.and_then(|status| status.verification.clone()),
                 }

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use towpath_model::{Phase, PromotionStatus};
+use towpath_model::{Phase, Project, PromotionStatus, StageStatus};
 
 use crate::{Engine, Error, HistoryEntry};
 
@@ -27,6 +27,16 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    /// In the words of the step at which the Stage's promotion waits, if it does.
+    pub(crate) fn what_waits(&self, project: &Project, stage: &StageStatus) -> Option<String> {
+        let promotions = self.stored::<PromotionStatus>(project.name());
+        let promotion = promotions
+            .get(&stage.current_promotion.as_ref()?.name)
+            .ok()??;
+        let mut steps = promotion.status.steps.into_iter();
+        steps.find_map(|step| step.wait.map(|_| step.message))
     }
 
     fn look_again(&self, entry: &HistoryEntry) -> Result<HistoryEntry, Error> {

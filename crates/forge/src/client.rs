@@ -47,6 +47,7 @@ pub(crate) struct Client {
     scheme: Scheme,
     /// Its query goes with every request.
     root: Url,
+    header: Option<(&'static str, &'static str)>,
 }
 
 impl Client {
@@ -55,7 +56,14 @@ impl Client {
             connection: connection.clone(),
             scheme,
             root,
+            header: None,
         }
+    }
+
+    /// Sends this with every request.
+    pub(crate) fn with_header(self, name: &'static str, value: &'static str) -> Self {
+        let header = Some((name, value));
+        Self { header, ..self }
     }
 
     pub(crate) fn get(&self, path: &str) -> Result<Value, Error> {
@@ -144,6 +152,8 @@ impl Client {
             insecure,
         } = &self.connection;
         let request = (request.insecure(*insecure)).header("accept", "application/json");
+        let request =
+            (self.header.iter()).fold(request, |it, (name, value)| it.header(name, value));
         let reply = http.send(&self.authorize(request))?;
         // Azure DevOps shows its sign-in page under this status.
         let status = if reply.status == 203 {

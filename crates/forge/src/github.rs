@@ -7,6 +7,9 @@ use crate::client::{Client, Connection, Fields, Paging, Scheme, merge_answer, wi
 use crate::site::Site;
 use crate::{Among, Error, Forge, Merge, Proposal, PullRequest, State};
 
+/// The next one no longer tells a pull request's `merge_commit_sha`.
+const API_VERSION: &str = "2022-11-28";
+
 pub struct GitHub {
     client: Client,
     owner: String,
@@ -24,7 +27,8 @@ impl GitHub {
             site.url(&["api", "v3"], &path)
         };
         Some(Self {
-            client: Client::new(connection, Scheme::Bearer, root),
+            client: Client::new(connection, Scheme::Bearer, root)
+                .with_header("x-github-api-version", API_VERSION),
             owner: owner.to_owned(),
         })
     }

@@ -100,6 +100,9 @@ fn verification(report: &StageReport) -> Option<Line> {
 }
 
 fn next(report: &StageReport, slot: &Slot) -> Line {
+    if let Some(waiting) = &report.waiting {
+        return Line::styled(NOTICE, waiting).plain("; `towpath run` looks again");
+    }
     if report.current_promotion.is_some() {
         return Line::styled(
             NOTICE,

@@ -51,11 +51,11 @@ impl Ui {
                 self.note(format!("Skipping {promotion}, which {by} supersedes"))
             }
             Event::Resuming { promotion } => self.note(format!("Resuming {promotion}")),
-            Event::Closing { url, closing } => match closing {
-                Closing::Closed => self.note(format!("Closed {url}")),
-                Closing::AlreadyMerged => self.warn(format!("{url} has already been merged")),
+            Event::Closing { name, closing } => match closing {
+                Closing::Closed => self.note(format!("Closed {name}")),
+                Closing::AlreadyMerged => self.warn(format!("{name} has already been merged")),
                 Closing::Failed(error) => self.warn(format!(
-                    "cannot close {url}, which must no longer be merged: {error}"
+                    "cannot close {name}, which must no longer be merged: {error}"
                 )),
             },
             Event::Running {

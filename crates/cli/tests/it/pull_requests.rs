@@ -117,6 +117,7 @@ fn a_promotion_waits_for_its_merge_and_a_plan_only_describes() {
     user.run("promote dev").exits(3).says(&page);
     user.run("run").exits(3).says(&page).hides("git-clone");
     user.run("promote dev").exits(3);
+    user.ok("status").prints(&format!("waiting for {page}"));
     assert_eq!(it.states(), ["open"]);
     assert_eq!(it.pulls()[0]["title"], "Promote app:v2 to dev");
     assert_eq!(user.running(), ["-"]);
@@ -196,7 +197,9 @@ fn a_replaced_promotion_closes_its_pull_request_unless_that_has_been_merged() {
     assert_eq!(it.user.phases("dev"), ["Running", "Succeeded", "Aborted"]);
 
     it.user.ok("adopt dev --freight v2").says("Closed ");
-    assert_eq!(it.states(), ["closed"; 3]);
+    it.user.run("promote dev --freight v1").exits(3);
+    it.user.ok("abort dev").says("Closed ");
+    assert_eq!(it.states(), ["closed"; 4]);
 }
 
 #[test]
@@ -347,6 +350,26 @@ fn the_merge_of_its_own_pull_request_is_no_new_freight() {
     it.merge(1, "merge");
     it.user.ok("run");
     assert_eq!(it.user.phases("dev"), ["Succeeded"]);
+}
+
+#[test]
+fn a_mistaken_pull_request_field_is_refused() {
+    for (written, complaint) in [
+        ("yes please", "expected true, false or a map"),
+        ("{label: [a]}", "did you mean `labels`?"),
+        ("{provider: gogs}", "gogs"),
+    ] {
+        let user = User::with(&[&format!(
+            "apiVersion: towpath.dev/v1alpha1\nkind: Pipeline\nmetadata: {{name: shop}}\nspec:\n  \
+             subscriptions: [image: {{repoURL: registry.example/app}}]\n  \
+             stages: [{{name: dev, repoURL: deploy, pullRequest: {written}, {SET_TAG}}}]"
+        )]);
+        let findings = user.findings().concat();
+        assert!(
+            findings.contains(" error ") && findings.contains(complaint),
+            "{findings}"
+        );
+    }
 }
 
 #[test]

@@ -52,6 +52,8 @@ fn a_trial_merge_is_not_taken_for_a_real_one() {
     );
     assert_eq!(forge.get(7).unwrap().state, State::Closed);
     assert_eq!(forge.get(7).unwrap().state, State::Merged("7e57".into()));
+    let request = &script.server.take_requests()[1];
+    assert_eq!(request.header("x-github-api-version"), Some("2022-11-28"));
 }
 
 #[test]

@@ -88,7 +88,8 @@ impl PromotionStatus {
     /// Whether it has pushed, but only to the branches of those, so that no Stage has changed yet.
     pub fn has_only_proposed(&self) -> bool {
         let is_proposed = |push: &PushRecord| {
-            (self.unmerged_pull_requests()).any(|it| it.source_branch == push.branch)
+            (self.unmerged_pull_requests())
+                .any(|it| it.number != 0 && it.source_branch == push.branch)
         };
         let pushers = self.steps.iter().filter(|step| step.may_have_pushed());
         self.may_have_pushed() && pushers.flat_map(|step| &step.push).all(is_proposed)
@@ -234,6 +235,7 @@ pub struct PushRecord {
 pub struct PullRequestRecord {
     #[serde(rename = "repoURL")]
     pub repo_url: String,
+    /// Zero, with no `url`, until the forge has said that it is open.
     pub number: u64,
     pub url: String,
     pub source_branch: String,

@@ -187,6 +187,14 @@ fn one_that_was_squashed_after_the_crash_is_found_though_its_commit_is_gone() {
 }
 
 #[test]
+fn one_that_was_never_heard_of_is_closed_too() {
+    let (github, user) = killed_at("POST", &proposal("git-wait-for-pr"));
+    user.ok("adopt dev --freight v1")
+        .says("the pull request from kargo/promotion/dev.");
+    assert_eq!(github.writes(), ["POST", "PATCH"]);
+}
+
+#[test]
 fn a_crash_never_merges_twice() {
     let (github, user) = killed_at("PUT", &proposal("git-merge-pr"));
     user.ok("run");

@@ -6,6 +6,7 @@
 mod drafts;
 mod origins;
 mod policies;
+mod proposal;
 mod short_form;
 mod tree;
 mod variables;

@@ -2,12 +2,12 @@
 
 use towpath_edit::{Data as Read, Node};
 
-use super::Fault;
 use super::drafts::Draft;
 use super::tree::{At, Tree};
+use super::{Fault, proposal};
 use crate::data::Data;
 use crate::load::document::Document;
-use crate::{GitSubscription, Render, Source, WantsPullRequest, Warehouse, url};
+use crate::{GitSubscription, Render, Source, Warehouse, url};
 
 /// The workspace's folders. Sources get theirs by number.
 const REPO: &str = "repo";
@@ -41,7 +41,7 @@ pub(super) fn steps(
     let (entry, fields) = (&draft.entry, &draft.entry.fields);
     let has_work = !fields.patches.is_empty() || fields.render.is_some();
     let has_settings =
-        fields.branch.is_some() || fields.commit_message.is_some() || wants_pull_request(draft);
+        fields.branch.is_some() || fields.commit_message.is_some() || proposal::is_wanted(draft);
     let repo_url = match entry
         .node
         .field("repoURL")
@@ -311,43 +311,14 @@ impl<'a> Form<'a> {
             "commit",
             config.clone().with("message", message),
         );
-        if wants_pull_request(self.draft) {
-            self.add(
-                "git-push",
-                "push",
-                config.with("generateTargetBranch", at.yes()),
-            );
-            self.propose();
-        } else {
-            self.add("git-push", "push", config);
+        let is_proposed = proposal::is_wanted(self.draft);
+        let config = config.with("generateTargetBranch", is_proposed.then(|| at.yes()));
+        self.add("git-push", "push", config);
+        if is_proposed {
+            for (uses, alias, config) in proposal::steps(self.node, self.repo_url) {
+                self.add(uses, alias, config);
+            }
         }
-    }
-
-    fn propose(&mut self) {
-        let at = self.node.place_of("pullRequest");
-        let repository = at.map([("repoURL", self.repo_url.clone())]);
-        let rendered = self
-            .node
-            .field("render")
-            .and_then(|it| it.field("toBranch"));
-        // Spelled out, since in a plan the push gives no outputs.
-        let source = at.text("kargo/promotion/${{ ctx.promotion }}");
-        let open = (repository.clone().with("sourceBranch", source)).with(
-            "targetBranch",
-            rendered.or(self.node.field("branch")).cloned(),
-        );
-        let settings = self.node.field("pullRequest");
-        self.add(
-            "git-open-pr",
-            "open-pr",
-            settings.into_iter().fold(open, Tree::overridden),
-        );
-        let number = at.text("${{ outputs['open-pr'].pr.id }}");
-        self.add(
-            "git-wait-for-pr",
-            "wait-for-pr",
-            repository.with("prNumber", number),
-        );
     }
 
     fn subscription_to(&self, written: &Node) -> Result<Option<Subscribed<'a>>, Fault> {
@@ -372,13 +343,6 @@ impl Subscribed<'_> {
         let warehouse = warehouse.unwrap_or_default();
         format!("${{{{ commitFrom({address}{warehouse}).ID }}}}")
     }
-}
-
-fn wants_pull_request(draft: &Draft) -> bool {
-    matches!(
-        draft.entry.fields.pull_request,
-        Some(WantsPullRequest(true))
-    )
 }
 
 fn numbered(name: &str, index: usize) -> String {

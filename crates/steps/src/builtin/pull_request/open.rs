@@ -95,6 +95,7 @@ pub(crate) fn run(config: GitOpenPr, cx: &mut Context<'_>, outside: &mut Writer<
                 };
             }
             outside.retract();
+            outside.reader.record().pull_request = None;
         }
     }
 
@@ -111,7 +112,10 @@ pub(crate) fn run(config: GitOpenPr, cx: &mut Context<'_>, outside: &mut Writer<
         id: Some(head.id.to_string()),
         ..WriteRecord::new(&intent)
     };
-    outside.write_noting(cx.workspace, intent, |record| {
+    // Saved with the intent, so that an abort after a crash knows what to look for.
+    let intended = &mut outside.reader.record().pull_request;
+    intended.get_or_insert_with(|| config.intended(target));
+    let outcome = outside.write_noting(cx.workspace, intent, |record| {
         let forge = connect().map_err(Miss::NoEffect)?;
         let open = forge.find(source, target, Among::Open);
         let mut open = open.map_err(|it| Miss::NoEffect(halt(it)))?.into_iter();
@@ -128,7 +132,10 @@ pub(crate) fn run(config: GitOpenPr, cx: &mut Context<'_>, outside: &mut Writer<
             }
         };
         config.finish(&*forge, &pull, verb, &head.id.to_string(), record)
-    })
+    });
+    let record = outside.reader.record();
+    record.pull_request.take_if(|_| record.write.is_none());
+    outcome
 }
 
 impl GitOpenPr {
@@ -137,6 +144,17 @@ impl GitOpenPr {
             repo_url: &self.repo_url,
             provider: self.provider,
             insecure: self.insecure,
+        }
+    }
+
+    fn intended(&self, target: &str) -> PullRequestRecord {
+        PullRequestRecord {
+            repo_url: url::without_userinfo(&self.repo_url),
+            source_branch: self.source_branch.clone(),
+            target_branch: target.to_owned(),
+            provider: self.provider,
+            insecure: self.insecure,
+            ..PullRequestRecord::default()
         }
     }
 
