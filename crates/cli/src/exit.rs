@@ -74,7 +74,7 @@ impl From<EngineError> for Error {
             | EngineError::AmbiguousStage { .. }
             | EngineError::Undefined(_)
             | EngineError::Recipe(_) => Exit::Invalid,
-            EngineError::Unfinished { .. } => Exit::NotFinished,
+            EngineError::Unfinished { .. } | EngineError::Unrecorded { .. } => Exit::NotFinished,
             EngineError::Blocked { ref blocker, .. } if blocker.is_wait() => Exit::NotFinished,
             _ => Exit::Failed,
         };

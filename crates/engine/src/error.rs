@@ -38,6 +38,14 @@ pub enum Error {
     NoRollback { stage: String, reason: String },
     #[error("the promotion {promotion} has to finish first: {message}")]
     Unfinished { promotion: String, message: String },
+    #[error(
+        "the promotion {promotion} may have written outside, and could not record its end: {cause}\n\
+         `towpath run` finishes it once that is put right"
+    )]
+    Unrecorded {
+        promotion: String,
+        cause: towpath_store::Error,
+    },
     #[error("{stage} has no unfinished promotion to abort")]
     NothingToAbort { stage: String },
     #[error(

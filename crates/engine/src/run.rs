@@ -53,7 +53,7 @@ impl Engine {
                 }
                 match self.advance(project, stage, skip_steps, &mut report) {
                     Ok(()) => {}
-                    Err(error @ Error::Store(_)) => return Err(error),
+                    Err(error @ (Error::Store(_) | Error::Unrecorded { .. })) => return Err(error),
                     Err(error) => report.errors.push(StageError {
                         project: project.name().to_owned(),
                         stage: stage.name().to_owned(),

@@ -230,6 +230,18 @@ fn the_open_pull_request_for_the_branch_is_adopted() {
 }
 
 #[test]
+fn a_merge_is_recorded_though_a_pause_and_an_abort_came_after_it() {
+    let Some(it) = proposing("pr-abort-too-late") else {
+        return;
+    };
+    it.user.run("promote dev").exits(3);
+    it.merge(1, "merge");
+    it.user.ok("pause dev --reason outage");
+    it.user.run("abort dev").exits(1).says("too late");
+    assert_eq!(it.user.running(), ["app:v2"]);
+}
+
+#[test]
 fn a_merge_that_is_blocked_fails_or_waits() {
     let Some(it) = Setting::new("pr-merging") else {
         return;

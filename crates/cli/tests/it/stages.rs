@@ -116,6 +116,16 @@ fn promoting_older_freight_holds_auto_promotion_until_the_newest_is_promoted() {
 }
 
 #[test]
+fn promoting_the_current_freight_again_runs_the_steps_again() {
+    let repo = deploy_repo();
+    let user = dev_with(&set_tag(&repo.url()));
+    user.ok("promote dev");
+    repo.commit("drift", &[("values.yaml", "dev: by-hand\n")]);
+    user.ok("promote dev");
+    assert_eq!(log(&repo, "main"), ["dev v2", "drift", "dev v2", "start"]);
+}
+
+#[test]
 fn match_upstream_follows_a_stage_backwards_and_newest_freight_does_not() {
     let user = User::with(&[
         &releases("app", &["v1", "v2"]),

@@ -247,7 +247,14 @@ impl Claimed<'_> {
             promotion.status.steps = report.status.steps;
             report = engine.run_promotion(project, &promotion, right)?;
         }
-        self.record(promotion, report.status)
+        // A plain failure would read as though nothing had been shipped.
+        let wrote = (report.status.may_have_written()).then(|| promotion.name().to_owned());
+        match (self.record(promotion, report.status), wrote) {
+            (Err(Error::Store(cause)), Some(promotion)) => {
+                Err(Error::Unrecorded { promotion, cause })
+            }
+            (recorded, _) => recorded,
+        }
     }
 
     fn record(&self, promotion: Promotion, status: PromotionStatus) -> Result<Promotion, Error> {

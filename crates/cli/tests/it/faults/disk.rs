@@ -32,9 +32,12 @@ fn squeeze(launcher: &[&str], step_kib: usize) {
             command.args(&launcher[1..]);
             command.args(["sh", &room.to_string(), BINARY]);
             command.args(ledger.command(next).split(' '));
+            let tip = ledger.repo.tip("main");
             let ran = finish(command.spawn().unwrap());
             eprintln!("{next:?} with {room} KiB:\n{}", ran.stderr);
             assert!(matches!(ran.code, Some(0 | 1 | 3)), "{ran:#?}");
+            let has_pushed = ledger.repo.tip("main") != tip;
+            assert!(!has_pushed || ran.code != Some(1), "{ran:#?}");
 
             let has_landed = ledger.audit(next);
             if ran.code == Some(0) {
