@@ -45,6 +45,22 @@ fn the_examples_the_built_in_templates_and_an_expansion_fit() {
 }
 
 #[test]
+fn a_metric_may_take_a_number_from_an_argument_but_no_other_provider() {
+    let validate = validator();
+    let template = |provider: &str| {
+        let metric =
+            format!("{{name: a, count: '{{{{args.n}}}}', failureLimit: -1, provider: {provider}}}");
+        resource("AnalysisTemplate", "a", &format!("{{metrics: [{metric}]}}"))
+    };
+    assert_eq!(validate(&template("{web: {url: a, method: POST}}")), Ok(()));
+    assert!(
+        validate(&template("{job: {}}"))
+            .unwrap_err()
+            .contains("job")
+    );
+}
+
+#[test]
 fn mistakes_do_not_fit() {
     let validate = validator();
     let step = |step: &str| stage("dev", "direct: true", step);
@@ -71,6 +87,7 @@ fn mistakes_do_not_fit() {
             "NewestBuild",
         ),
         (entry("autopromote: true"), "autopromote"),
+        (entry("verify: [{name: a, arg: {}}]"), "arg"),
         (entry("patches: [sett: {}]"), "sett"),
         (entry("each: {items: [a], order: random}"), "sequence"),
         (entry("render: {toBranch: a, helm: {chart: a}}"), "chart"),

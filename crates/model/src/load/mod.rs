@@ -15,6 +15,7 @@ mod lint;
 mod loader;
 mod migrate;
 mod pipeline;
+mod place;
 mod rollouts;
 mod steps;
 mod test_case;

@@ -153,6 +153,30 @@ fn a_stage_with_no_steps_passes_on_only_what_it_has_verified() {
 }
 
 #[test]
+fn a_failure_is_held_against_the_freight_that_came_and_not_the_one_that_stood_by() {
+    let server = answering(&["true", "false"]);
+    let requests =
+        ["app", "db"].map(|it| format!("{{origin: {{name: {it}}}, sources: {{direct: true}}}}"));
+    let user = User::with(&[
+        &releases("app", &["v1"]),
+        &releases("db", &["v9"]),
+        &(stage_requesting("dev", &requests.join(", "), NO_OP)
+            + &format!("\n  verification: {HEALTH}")),
+        &metric(&is_true(&server)),
+    ]);
+    let verified = || {
+        let slots = items(&user.json("status")[0]["freight"]);
+        Vec::from_iter(slots.iter().map(|slot| slot["verified"] == true))
+    };
+    user.ok("promote dev --warehouse app");
+    user.run("promote dev --warehouse db").exits(1);
+    assert_eq!(verified(), [true, false]);
+    // Nothing has just arrived to take the blame.
+    user.run("verify dev").exits(1);
+    assert_eq!(verified(), [false, false]);
+}
+
+#[test]
 fn included_templates_are_measured_once_and_a_dry_run_has_no_say() {
     let (good, bad) = (answering(&["true"]), answering(&["false"]));
     let included = "{templateName: shared, clusterScope: true}";
