@@ -165,6 +165,25 @@ fn a_squash_is_followed_without_the_branch_or_the_cache_and_can_be_rolled_back()
 }
 
 #[test]
+fn a_rollback_right_after_a_merge_undoes_just_that() {
+    let Some(it) = proposing("pr-just-merged") else {
+        return;
+    };
+    it.user.ok("adopt dev --freight v0");
+    for (number, version) in [(1, "v1"), (2, "v2")] {
+        it.user
+            .run(&format!("promote dev --freight {version}"))
+            .exits(3);
+        it.merge(number, "squash");
+    }
+    it.user.run("rollback dev").exits(3);
+    it.merge(3, "merge");
+    it.user.ok("run");
+    assert_eq!(it.deployed(), "dev: v1   # first");
+    assert_eq!(it.user.phases("dev"), ["Succeeded"; 4]);
+}
+
+#[test]
 fn closing_it_fails_the_promotion() {
     let Some(it) = proposing("pr-closed") else {
         return;

@@ -51,23 +51,38 @@ impl Engine {
                 .pushes()
                 .any(|push| !push.candidates.is_empty())
             {
-                let Promotion {
-                    metadata, status, ..
-                } = claimed.replace(earlier)?;
-                if status.phase == Phase::Running {
-                    let (promotion, message) = (metadata.name, status.message);
-                    return Err(Error::Unfinished { promotion, message });
-                }
+                settle(&claimed, earlier)?;
             }
         }
         let snapshot = self.snapshot(project)?;
-        let promotion = self.draft_rollback(&snapshot, stage, request)?;
+        let mut promotion = self.draft_rollback(&snapshot, stage, request)?;
         let status = self.rehearse(project, &promotion)?.status;
         if status.phase != Phase::Succeeded {
             let (stage, reason) = (stage.name().to_owned(), status.message);
             return Err(Error::NoRollback { stage, reason });
         }
-        self.history_entry(start(&claimed, promotion)?)
+        match claimed.unfinished()? {
+            // It may have been merged, with more than was pushed.
+            Some(earlier)
+                if earlier
+                    .status
+                    .steps
+                    .iter()
+                    .any(|it| it.pull_request.is_some()) =>
+            {
+                settle(&claimed, earlier)?;
+                let to = Some(promotion.spec.freight);
+                let request = RollbackRequest {
+                    to,
+                    ..request.clone()
+                };
+                promotion = self.draft_rollback(&self.snapshot(project)?, stage, &request)?;
+            }
+            // It stops here, rather than carry on with the Freight that is leaving.
+            Some(earlier) => drop(claimed.abort(earlier, "the Stage was rolled back")?),
+            None => {}
+        }
+        self.history_entry(claimed.start(promotion)?)
     }
 
     /// Rolls the Stage back if its `autoRollback` calls for that now. Unlike one that is asked for, it
@@ -217,10 +232,16 @@ fn find<'a, 'p>(
     }
 }
 
-/// Whatever is still under way stops here, rather than carry on with the Freight that is leaving.
-fn start(claimed: &Claimed<'_>, rollback: Promotion) -> Result<Promotion, Error> {
-    if let Some(earlier) = claimed.unfinished()? {
-        claimed.abort(earlier, "the Stage was rolled back")?;
+/// Ends `earlier`: finished if it has landed, and otherwise aborted.
+fn settle(claimed: &Claimed<'_>, earlier: Promotion) -> Result<(), Error> {
+    let Promotion {
+        metadata, status, ..
+    } = claimed.replace(earlier)?;
+    match status.phase {
+        Phase::Running => Err(Error::Unfinished {
+            promotion: metadata.name,
+            message: status.message,
+        }),
+        _ => Ok(()),
     }
-    claimed.start(rollback)
 }

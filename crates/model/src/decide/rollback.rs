@@ -47,7 +47,12 @@ impl<'a> Trail<'a> {
     pub fn previous(&self) -> Result<&'a str, NoRollback> {
         let current = self.stops().next().ok_or(NoRollback::NothingEarlier)?;
         let mut unsuccessful = self.0.iter().rev().take_while(|it| !has_succeeded(it));
-        if unsuccessful.any(|it| it.spec.rollback.is_none() && has_left_changes(it)) {
+        // The pull request of one that is waiting may have been merged a moment ago.
+        let is_waiting =
+            |it: &Promotion| it.status.phase == Phase::Running && it.status.may_have_pushed();
+        if unsuccessful
+            .any(|it| it.spec.rollback.is_none() && (has_left_changes(it) || is_waiting(it)))
+        {
             return Ok(current);
         }
         let mut stops = self.stops();

@@ -3,7 +3,8 @@
 use towpath_edit::{Editor, Format, Path, Value};
 
 use super::text::{self, Grain};
-use super::{Reverted, Versions, lists, values};
+use super::{Reverted, Versions, identity, lists, values};
+use crate::Error;
 use crate::document::value_at;
 use crate::reconcile::{Draft, reconcile};
 
@@ -14,7 +15,7 @@ struct Document<'a> {
 }
 
 /// None if one of the texts does not parse.
-pub(super) fn revert(format: Format, texts: Versions<&str>) -> Option<Reverted> {
+pub(super) fn revert(format: Format, texts: Versions<&str>) -> Option<Result<Reverted, Error>> {
     let files = texts.map(|text| split(format, text)).all()?;
     let (files, mut conflicts) = (files.as_ref().map(Vec::as_slice), Vec::new());
     let is_bundle = files.current.len() > 1;
@@ -25,7 +26,7 @@ pub(super) fn revert(format: Format, texts: Versions<&str>) -> Option<Reverted> 
             let mut paths = Vec::new();
             let text = revert_document(format, documents, &mut paths);
             let name =
-                (documents.current.or(documents.before)).and_then(|it| lists::name(&it.value));
+                (documents.current.or(documents.before)).and_then(|it| identity::name(&it.value));
             let name = name.unwrap_or_else(|| format!("document {}", index + 1));
             conflicts.extend(paths.into_iter().map(|path| {
                 match (path == Path::root(), is_bundle) {
@@ -35,15 +36,19 @@ pub(super) fn revert(format: Format, texts: Versions<&str>) -> Option<Reverted> 
                     (false, true) => format!("{path} of {name}"),
                 }
             }));
-            text
+            text.transpose()
         },
     );
+    let parts = parts.into_iter().collect::<Result<Vec<_>, _>>();
+    Some(parts.map(|parts| Reverted {
+        text: join(&parts, texts.current),
+        conflicts,
+    }))
+}
 
-    let line_end = if texts.current.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
+/// With the line ends of `model`.
+fn join(parts: &[String], model: &str) -> String {
+    let line_end = if model.contains("\r\n") { "\r\n" } else { "\n" };
     let mut text = String::new();
     for part in parts.iter().filter(|part| !part.is_empty()) {
         if !text.is_empty() && !text.ends_with('\n') {
@@ -54,7 +59,7 @@ pub(super) fn revert(format: Format, texts: Versions<&str>) -> Option<Reverted> 
         }
         text += part;
     }
-    Some(Reverted { text, conflicts })
+    text
 }
 
 /// None if the document is to go.
@@ -62,7 +67,7 @@ fn revert_document(
     format: Format,
     documents: Versions<Option<&Document<'_>>>,
     conflicts: &mut Vec<Path>,
-) -> Option<String> {
+) -> Result<Option<String>, Error> {
     let texts = documents.map(|document| document.map(|it| it.text));
     if texts.before == texts.after || texts.current == texts.after {
         let kept = if texts.before == texts.after {
@@ -70,26 +75,43 @@ fn revert_document(
         } else {
             texts.before
         };
-        return kept.map(str::to_owned);
+        return Ok(kept.map(str::to_owned));
     }
     let held = documents.map(|document| document.map(|it| &it.value));
-    let wanted = values::revert(held, &Path::root(), conflicts)?;
+    let Some(wanted) = values::revert(held, &Path::root(), conflicts) else {
+        return Ok(None);
+    };
     if texts.current.is_none() || texts.after.is_none() {
         let is_back_already = values::are_same(held.current, Some(&wanted));
-        return (texts.current.filter(|_| is_back_already).or(texts.before)).map(str::to_owned);
+        return Ok((texts.current.filter(|_| is_back_already).or(texts.before)).map(str::to_owned));
     }
 
     let texts = texts.map(Option::unwrap_or_default);
     let holds =
         |text: &str, value: &Value| values::are_same(parse(format, text).as_ref(), Some(value));
+    // A value that was inherited or an alias follows its anchor again, whatever that holds by now. So
+    // it is enough that making the change anew would give the current values.
+    let follows_anchors = |text: &str| {
+        let may_have_aliases = format == Format::Yaml && texts.before.contains('*');
+        let value = parse(format, text).filter(|_| may_have_aliases && conflicts.is_empty());
+        value.is_some_and(|value| {
+            let redoing = Versions {
+                before: held.after,
+                after: held.before,
+                current: Some(&value),
+            };
+            let redone = values::revert(redoing, &Path::root(), &mut Vec::new());
+            values::are_same(redone.as_ref(), held.current)
+        })
+    };
     let mut merged = [Grain::Lines, Grain::Words]
         .into_iter()
         .map(|grain| text::merge(texts, grain));
     // A clash here may be no more than a comment, but that is someone's too.
-    if let Some((text, _)) =
-        merged.find(|(text, clashes)| clashes.is_empty() && holds(text, &wanted))
-    {
-        return Some(text);
+    if let Some((text, _)) = merged.find(|(text, clashes)| {
+        clashes.is_empty() && (holds(text, &wanted) || follows_anchors(text))
+    }) {
+        return Ok(Some(text));
     }
     // Lines may be restored as long as what is left to do still leads to the same values.
     let is_sound = |text: &str| {
@@ -104,24 +126,16 @@ fn revert_document(
         })
     };
     let begun = text::merge_in_part(texts, is_sound);
-    let Some((edited, value)) = edit(format, &begun, wanted) else {
-        conflicts.push(Path::root());
-        return Some(texts.before.to_owned());
-    };
+    let mut editor = Editor::new(format, &begun)?;
+    let root = value_at(&editor, 0, &Path::root())?;
+    reconcile(&mut editor, 0, &root, &Draft::Derived(wanted))?;
+    // Not quite what was wanted, if aliases have followed their anchors.
+    let value = Value::from(&value_at(&editor, 0, &Path::root())?);
     let texts = Versions {
-        current: &*edited,
+        current: editor.text(),
         ..texts
     };
-    Some(text::respell(texts, |text| holds(text, &value)))
-}
-
-/// The edited text and what it holds, in which aliases have followed their anchors.
-fn edit(format: Format, text: &str, wanted: Value) -> Option<(String, Value)> {
-    let mut editor = Editor::new(format, text).ok()?;
-    let root = value_at(&editor, 0, &Path::root()).ok()?;
-    reconcile(&mut editor, 0, &root, &Draft::Derived(wanted)).ok()?;
-    let value = parse(format, editor.text())?;
-    Some((editor.into_text(), value))
+    Ok(Some(text::respell(texts, |text| holds(text, &value))))
 }
 
 fn split(format: Format, text: &str) -> Option<Vec<Document<'_>>> {

@@ -5,13 +5,16 @@
 //! which brings back quotes, comments and the order of keys.
 
 mod documents;
+mod identity;
 mod lists;
+mod pairing;
 mod text;
 mod values;
 
 use towpath_edit::Format;
 
 use self::text::Grain;
+use crate::Error;
 
 /// One thing at three times.
 #[derive(Clone, Copy)]
@@ -29,21 +32,22 @@ pub struct Reverted {
     pub conflicts: Vec<String>,
 }
 
-/// Text that has no `format`, or does not parse, is taken line by line.
-pub fn revert(format: Option<Format>, texts: Versions<&str>) -> Reverted {
+/// Text that has no `format`, or does not parse, is taken line by line. It fails if a value cannot be
+/// restored without harm to others, as with one that an alias has come to refer to.
+pub fn revert(format: Option<Format>, texts: Versions<&str>) -> Result<Reverted, Error> {
     if texts.current == texts.after || texts.current == texts.before {
         let (text, conflicts) = (texts.before.to_owned(), Vec::new());
-        return Reverted { text, conflicts };
+        return Ok(Reverted { text, conflicts });
     }
     format
         .and_then(|format| documents::revert(format, texts))
         .unwrap_or_else(|| {
             let (text, clashes) = text::merge(texts, Grain::Lines);
             let conflicts = clashes.into_iter().map(|line| format!("line {}", line + 1));
-            Reverted {
+            Ok(Reverted {
                 text,
                 conflicts: conflicts.collect(),
-            }
+            })
         })
 }
 

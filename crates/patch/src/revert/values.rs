@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use towpath_edit::{Path, Value};
 
+use super::identity::name;
 use super::{Versions, lists};
 
 /// None stands for a value that is absent. Adds to `conflicts` what has been changed again.
@@ -23,8 +24,9 @@ pub(super) fn revert(
     if are_same(current, after) || are_same(current, before) {
         return before.cloned();
     }
-    // Others may have added to a collection that the change brought in.
-    let was_absent = matches!(before, None | Some(Value::Null));
+    // Others may have added to a collection that the change brought in. That stays, unless it would be
+    // left without its name.
+    let was_absent = matches!(before, None | Some(Value::Null)) && after.and_then(name).is_none();
     let maps = values.map(|value| match value {
         Some(Value::Map(entries)) => Some(&entries[..]),
         _ => None,

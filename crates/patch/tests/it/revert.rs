@@ -10,7 +10,8 @@ fn undo(format: Option<Format>, [before, after, current]: [&str; 3]) -> (String,
             after,
             current,
         },
-    );
+    )
+    .unwrap();
     let name = |it: String| if it.is_empty() { "all".to_owned() } else { it };
     let conflicts: Vec<_> = reverted.conflicts.into_iter().map(name).collect();
     (reverted.text, conflicts.join(", "))
@@ -254,4 +255,80 @@ fn undoing_an_edit_leaves_exactly_the_later_ones() {
             &set(before, 2..5),
         );
     }
+}
+
+#[test]
+fn items_with_no_name_go_by_what_the_change_did_not_write() {
+    let (before, after) = (
+        "- {env: dev, tag: v2}\n- {env: prod, tag: v1}\n",
+        "- {env: dev, tag: v2}\n- {env: prod, tag: v2}\n",
+    );
+    gives(
+        Format::Yaml,
+        [
+            before,
+            after,
+            "- {env: prod, tag: v2, n: 1}\n- {env: dev, tag: v2, n: 1}\n",
+        ],
+        "- {env: prod, tag: v1, n: 1}\n- {env: dev, tag: v2, n: 1}\n",
+    );
+    let (_, conflicts) = undo(Some(Format::Yaml), ["[v1, v1]", "[v2, v1]", "[v3, v2]"]);
+    assert_eq!(conflicts, "[0]");
+}
+
+#[test]
+fn an_order_is_restored() {
+    gives(
+        Format::Yaml,
+        ["[a, b, c]", "[c, a, b]", "[c, a, b, d]"],
+        "[a, b, c, d]",
+    );
+    let list = |names: &str| {
+        names
+            .chars()
+            .map(|it| format!("- name: {it}\n"))
+            .collect::<String>()
+    };
+    gives(
+        Format::Yaml,
+        [&list("abc"), &list("cab"), &list("cabd")],
+        &list("abcd"),
+    );
+}
+
+#[test]
+fn what_would_be_left_without_its_name_is_a_conflict() {
+    let created = "kind: ConfigMap\nmetadata: {name: a}\ndata:\n  p: a\n";
+    let yaml = |texts: [&str; 3]| undo(Some(Format::Yaml), texts).1;
+    assert_eq!(yaml(["", created, &format!("{created}  q: b\n")]), "all");
+    assert_eq!(
+        yaml(["[a]", "[a, {name: V}]", "[a, {name: V, note: x}]"]),
+        "[1]"
+    );
+}
+
+#[test]
+fn an_inherited_value_is_inherited_again_and_an_anchor_in_use_is_not_removed() {
+    let file = |base: &str, own: &str| format!("d: &d\n  tag: {base}\n\nprod:\n  <<: *d\n{own}");
+    gives(
+        Format::Yaml,
+        [
+            &file("v1", ""),
+            &file("v1", "  tag: v2\n"),
+            &file("v5", "  tag: v2\n"),
+        ],
+        &file("v5", ""),
+    );
+    let (before, after, current) = ("z: 1\n", "z: 1\ntag: v2\n", "z: 9\ntag: &t v2\nside: *t\n");
+    assert!(
+        revert(
+            Some(Format::Yaml),
+            Versions {
+                before,
+                after,
+                current
+            }
+        )
+        .is_err()
+    );
 }

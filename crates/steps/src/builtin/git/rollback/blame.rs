@@ -47,8 +47,8 @@ impl Conflict {
         undone: &[String],
     ) -> Result<Option<Commit>, Halt> {
         let conflicts_with = |file: File| {
-            let (_, places) = files::revert(mirror, &self.change, file)?;
-            Ok::<_, Halt>(places.contains(&self.place))
+            let reverted = files::revert(mirror, &self.change, file);
+            reverted.is_ok_and(|(_, places)| places.contains(&self.place))
         };
         let is_undone = |commit: &Commit| {
             (commit.trailer(trailer::PROMOTION))
@@ -61,7 +61,7 @@ impl Conflict {
             if let Some((child, later)) =
                 child.filter(|(it, later)| *later != file && !is_undone(it))
             {
-                if conflicts_with(later)? && !conflicts_with(file)? {
+                if conflicts_with(later) && !conflicts_with(file) {
                     return Ok(Some(child));
                 }
                 last.get_or_insert(child);

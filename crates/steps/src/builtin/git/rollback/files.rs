@@ -60,7 +60,12 @@ pub(super) fn revert(
         after: &*new,
         current: &*now,
     };
-    let Reverted { text, conflicts } = towpath_patch::revert(format, texts);
+    let Reverted { text, conflicts } = towpath_patch::revert(format, texts).map_err(|error| {
+        let path = &change.path;
+        Halt::failed(format!(
+            "{path} cannot be restored without harm to later changes, so edit it first: {error}"
+        ))
+    })?;
     let kind = match before {
         None if text.trim().is_empty() => return Ok((None, conflicts)),
         Some((before_kind, _)) if before_kind != after_kind => before_kind,
