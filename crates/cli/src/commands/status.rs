@@ -117,6 +117,9 @@ fn next(report: &StageReport, slot: &Slot) -> Line {
         .as_ref()
         .filter(|last| matches!(last.phase, Phase::Failed | Phase::Errored));
     let see_history = format!("see `towpath history {}`", report.stage);
+    if failed.is_some_and(|last| last.is_rollback) {
+        return Line::styled(BAD, "the rollback failed").plain(format!("; {see_history}"));
+    }
     let Some(Upcoming { freight, outlook }) = &slot.next else {
         return match failed {
             Some(_) => {

@@ -51,6 +51,7 @@ pub fn settle_stage(
         freight: freight.clone(),
         phase,
         finished_at: at,
+        is_rollback: spec.rollback.is_some(),
     });
 
     let holds = &mut stage.auto_promotion_holds;

@@ -96,6 +96,8 @@ pub struct FinishedPromotion {
     pub freight: String,
     pub phase: Phase,
     pub finished_at: Timestamp,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_rollback: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -158,6 +158,7 @@ fn one_that_meets_a_conflict_is_not_tried_again() {
         .exits(1)
         .says("cannot roll dev back")
         .says("hotfix");
+    user.ok("status").prints("the rollback failed");
     user.run("run");
     assert_eq!(
         (repo.tip("main"), rollbacks(&user)),
