@@ -16,6 +16,8 @@ pub(crate) fn gitea_repo(name: &str) -> (Repo, String) {
             "# tags\ndev: v0   # first\nstaging: v0\nprod: 'v0'\n",
         )],
     );
+    // Waits until Gitea has noticed the first push, before which it knows of no pull requests.
+    assert!(gitea.pulls(name).is_empty());
     (repo, url)
 }
 

@@ -24,7 +24,6 @@ impl Setting {
     fn new(name: &'static str) -> Option<Self> {
         tools::require(&["gitea"]).then(|| {
             let (repo, url) = gitea_repo(name);
-            assert_eq!(Gitea::shared().pulls(name).len(), 0);
             Self {
                 name,
                 gitea: Gitea::shared(),
