@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use towpath_model::{Action, ActionSpec, ActionStatus, Labels, Meta, STAGE_LABEL, Stage, Verb};
+use towpath_model::{Action, ActionSpec, ActionStatus, Meta, Stage, Verb};
 use towpath_net::{mask_url_passwords, redact};
 use ulid::Ulid;
 
-use crate::{Engine, Error, FreightView, HistoryEntry};
+use crate::{Engine, Error, FreightView, HistoryEntry, stage_labels};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,7 +57,7 @@ impl Engine {
         let id = Ulid::from_parts(now.as_millisecond().unsigned_abs(), fastrand::u128(..));
         let name = format!("{:.226}.{id}", stage.name()).to_lowercase();
         let metadata = Meta {
-            labels: of_stage(stage.name()),
+            labels: stage_labels(stage.name()),
             creation_timestamp: Some(now),
             ..Meta::new(stage.project(), &name)
         };
@@ -84,7 +84,7 @@ impl Engine {
         }
         let mut all = Vec::new();
         for (project, stage) in stages {
-            for action in (self.stored::<ActionStatus>(project)).list(&of_stage(stage))? {
+            for action in (self.stored::<ActionStatus>(project)).list(&stage_labels(stage))? {
                 all.push(Happening::Action(self.action_entry(action)?.into()));
             }
         }
@@ -106,8 +106,4 @@ impl Engine {
             started_at: metadata.creation_timestamp,
         })
     }
-}
-
-fn of_stage(stage: &str) -> Labels {
-    Labels::from([(STAGE_LABEL.to_owned(), stage.to_owned())])
 }

@@ -7,11 +7,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use towpath_model::{
     API_VERSION, Declared, Labels, Phase, Project, Promotion, PromotionStatus, PushRecord,
-    Rollback, STAGE_LABEL, StageStatus, StepRecord, Trigger, WarehouseStatus,
+    Rollback, StageStatus, StepRecord, Trigger, WarehouseStatus,
 };
 use towpath_store::Stored;
 
-use crate::{Engine, Error, FreightView, VerificationReport};
+use crate::{Engine, Error, FreightView, VerificationReport, stage_labels};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Kind {
@@ -63,12 +63,7 @@ pub struct HistoryEntry {
 impl Engine {
     /// The newest first. A Stage that has left the manifests still has its history.
     pub fn history(&self, stage: &str) -> Result<Vec<HistoryEntry>, Error> {
-        let of = |project: &Project, stage: &str| {
-            self.promotions(
-                project,
-                &Labels::from([(STAGE_LABEL.to_owned(), stage.to_owned())]),
-            )
-        };
+        let of = |project: &Project, stage: &str| self.promotions(project, &stage_labels(stage));
         let mut promotions = Vec::new();
         match self.stage(stage) {
             Ok((project, found)) if found.name() == stage => promotions = of(project, stage)?,
@@ -98,7 +93,7 @@ impl Engine {
         for project in self.runtime.projects() {
             for pipeline in project.pipelines.keys() {
                 let stage = format!("{pipeline}-{short_name}");
-                let labels = Labels::from([(STAGE_LABEL.to_owned(), stage.clone())]);
+                let labels = stage_labels(&stage);
                 let promotions = self.promotions(project, &labels)?;
                 if !promotions.is_empty() {
                     choices.push(format!("{stage} in {}", project.name()));

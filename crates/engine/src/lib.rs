@@ -25,7 +25,9 @@ mod verification;
 mod waiting;
 
 use towpath_model::decide::Snapshot;
-use towpath_model::{Labels, PIPELINE_LABEL, Project, Stage, StageStatus, Warehouse, did_you_mean};
+use towpath_model::{
+    Labels, PIPELINE_LABEL, Project, STAGE_LABEL, Stage, StageStatus, Warehouse, did_you_mean,
+};
 use towpath_store::{Store, Stored, Typed};
 
 pub use actions::{ActionEntry, Happening};
@@ -125,6 +127,11 @@ impl Engine {
             }),
         }
     }
+}
+
+/// What marks a stored promotion or action as this Stage's.
+fn stage_labels(stage: &str) -> Labels {
+    Labels::from([(STAGE_LABEL.to_owned(), stage.to_owned())])
 }
 
 fn warehouse_of<'a>(project: &'a Project, name: &str) -> Result<&'a Warehouse, Error> {

@@ -2,12 +2,11 @@
 
 use towpath_model::decide::{self, Snapshot};
 use towpath_model::{
-    Freight, Labels, Meta, Promotion, PromotionSpec, PromotionStatus, Recipe, STAGE_LABEL, Stage,
-    Step, Trigger,
+    Freight, Meta, Promotion, PromotionSpec, PromotionStatus, Recipe, Stage, Step, Trigger,
 };
 
 use super::name;
-use crate::Error;
+use crate::{Error, stage_labels};
 
 pub(crate) fn draft(
     snapshot: &Snapshot<'_>,
@@ -57,7 +56,7 @@ pub(crate) fn draft(
         rollback: None,
     };
     let metadata = Meta {
-        labels: Labels::from([(STAGE_LABEL.to_owned(), stage.name().to_owned())]),
+        labels: stage_labels(stage.name()),
         creation_timestamp: Some(snapshot.now),
         ..Meta::new(
             stage.project(),

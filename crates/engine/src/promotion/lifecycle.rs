@@ -219,6 +219,20 @@ impl Claimed<'_> {
         self.abort(promotion, reason.as_deref().unwrap_or(REPLACED))
     }
 
+    /// As [`Self::replace`], and an error if it has still not ended.
+    pub(super) fn make_way(&self, earlier: Promotion) -> Result<(), Error> {
+        let Promotion {
+            metadata, status, ..
+        } = self.replace(earlier)?;
+        match status.phase {
+            Phase::Running => Err(Error::Unfinished {
+                promotion: metadata.name,
+                message: status.message,
+            }),
+            _ => Ok(()),
+        }
+    }
+
     fn take_up(&self, mut promotion: Promotion, right: Right<'_>) -> Result<Promotion, Error> {
         (self.engine.runtime.observe)(Event::Resuming {
             promotion: promotion.name(),

@@ -152,15 +152,7 @@ impl Engine {
             {
                 return self.history_entry(claimed.resume(earlier)?);
             }
-            let Promotion {
-                metadata, status, ..
-            } = claimed.replace(earlier)?;
-            if status.phase == Phase::Running {
-                return Err(Error::Unfinished {
-                    promotion: metadata.name,
-                    message: status.message,
-                });
-            }
+            claimed.make_way(earlier)?;
         }
         let snapshot = self.snapshot(project)?;
         let promotion = draft(

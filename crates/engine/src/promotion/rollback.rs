@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use towpath_model::decide::{self, NoRollback, Snapshot, Trail, Wanted};
-use towpath_model::{Freight, Labels, Phase, Promotion, Rollback, STAGE_LABEL, Stage, Trigger};
+use towpath_model::{Freight, Phase, Promotion, Rollback, Stage, Trigger};
 
-use super::lifecycle::Claimed;
 use super::{Plan, draft};
-use crate::{Engine, Error, HistoryEntry};
+use crate::{Engine, Error, HistoryEntry, stage_labels};
 
 #[derive(Clone, Debug, Default)]
 pub struct RollbackRequest {
@@ -51,7 +50,7 @@ impl Engine {
                 .pushes()
                 .any(|push| !push.candidates.is_empty())
             {
-                settle(&claimed, earlier)?;
+                claimed.make_way(earlier)?;
             }
         }
         let snapshot = self.snapshot(project)?;
@@ -70,7 +69,7 @@ impl Engine {
                     .iter()
                     .any(|it| it.pull_request.is_some()) =>
             {
-                settle(&claimed, earlier)?;
+                claimed.make_way(earlier)?;
                 let to = Some(promotion.spec.freight);
                 let request = RollbackRequest {
                     to,
@@ -93,7 +92,9 @@ impl Engine {
         else {
             return Ok(None);
         };
-        if !decide::may_auto_rollback(&self.snapshot(project)?, stage) {
+        if decide::auto_rollback_policy(project, stage).is_none()
+            || !decide::may_auto_rollback(&self.snapshot(project)?, stage)
+        {
             return Ok(None);
         }
         let claimed = self.claim(project, stage)?;
@@ -184,7 +185,7 @@ impl Engine {
 
     /// The oldest first.
     fn history_of(&self, stage: &Stage) -> Result<Vec<Promotion>, Error> {
-        let labels = Labels::from([(STAGE_LABEL.to_owned(), stage.name().to_owned())]);
+        let labels = stage_labels(stage.name());
         let mut history: Vec<Promotion> = self.stored(stage.project()).list(&labels)?;
         history.sort_by_key(|promotion| promotion.metadata.creation_timestamp);
         Ok(history)
@@ -229,19 +230,5 @@ fn find<'a, 'p>(
             wanted: wanted.to_string(),
             detail: format!("it could be {}", list(several)),
         }),
-    }
-}
-
-/// Ends `earlier`: finished if it has landed, and otherwise aborted.
-fn settle(claimed: &Claimed<'_>, earlier: Promotion) -> Result<(), Error> {
-    let Promotion {
-        metadata, status, ..
-    } = claimed.replace(earlier)?;
-    match status.phase {
-        Phase::Running => Err(Error::Unfinished {
-            promotion: metadata.name,
-            message: status.message,
-        }),
-        _ => Ok(()),
     }
 }

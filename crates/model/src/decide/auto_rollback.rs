@@ -3,7 +3,7 @@
 use super::rollback::has_left_changes;
 use super::{Snapshot, Trail};
 use crate::{
-    AutoRollback, Phase, Promotion, PromotionEnding, Rollback, Stage, StageStatus,
+    AutoRollback, Phase, Project, Promotion, PromotionEnding, Rollback, Stage, StageStatus,
     VerificationEnding, VerificationPhase,
 };
 
@@ -17,7 +17,8 @@ pub fn may_auto_rollback(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
                 .iter()
                 .any(|it| it.phase != Phase::Succeeded)
     };
-    snapshot.status(stage.name()).is_some_and(has_trouble) && policy(snapshot, stage).is_some()
+    snapshot.status(stage.name()).is_some_and(has_trouble)
+        && auto_rollback_policy(snapshot.project, stage).is_some()
 }
 
 /// The Freight to go back to, and how. `history` is the Stage's, the oldest first.
@@ -26,7 +27,10 @@ pub fn auto_rollback<'a>(
     stage: &Stage,
     history: &'a [Promotion],
 ) -> Option<(&'a str, Rollback)> {
-    let (policy, status) = (policy(snapshot, stage)?, snapshot.status(stage.name())?);
+    let (policy, status) = (
+        auto_rollback_policy(snapshot.project, stage)?,
+        snapshot.status(stage.name())?,
+    );
     let has_counted = |it: &&Promotion| match &it.spec.rollback {
         Some(_) => !it.status.retryable,
         None => it.status.phase == Phase::Succeeded || has_left_changes(it),
@@ -54,11 +58,14 @@ pub fn auto_rollback<'a>(
 }
 
 /// The Stage's own, or else that of the first policy that selects it.
-fn policy<'a>(snapshot: &Snapshot<'a>, stage: &'a Stage) -> Option<&'a AutoRollback> {
+pub fn auto_rollback_policy<'a>(
+    project: &'a Project,
+    stage: &'a Stage,
+) -> Option<&'a AutoRollback> {
     if let Some(own) = &stage.spec.auto_rollback {
         return own.0.as_ref();
     }
-    let mut policies = snapshot.project.config.promotion_policies.iter();
+    let mut policies = project.config.promotion_policies.iter();
     let first = policies.find(|it| it.stage_selector.matches(&stage.metadata))?;
     first.auto_rollback.as_ref()?.0.as_ref()
 }
