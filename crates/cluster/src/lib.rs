@@ -28,7 +28,7 @@ pub use inventory::{
 pub use kubeconfig::Login;
 pub use objects::Apply;
 pub use readiness::{Readiness, readiness};
-pub use selection::{Detail, Selection};
+pub use selection::{Age, Detail, Selection};
 pub use target::Target;
 pub use variables::Variables;
 pub use watch::{Event, Watch};

@@ -27,8 +27,18 @@ pub struct Selection<'a> {
     /// Likewise, such as `metadata.name=shop`.
     pub fields: &'a str,
     pub detail: Detail,
-    /// For a list: one that [`Cluster::revision`] has given in the last few minutes.
-    pub revision: Option<&'a str>,
+    /// Only for a list.
+    pub age: Age<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Age<'a> {
+    /// An API server before 1.31, or on an old etcd, reads the whole namespace for this.
+    Latest,
+    /// At a revision that [`Cluster::revision`] has given in the last few minutes.
+    Exactly(&'a str),
+    /// From the API server's cache, once that has this version of some object of the kind.
+    AtLeast(&'a str),
 }
 
 impl Kind {
@@ -40,7 +50,7 @@ impl Kind {
             labels: "",
             fields: "",
             detail: Detail::Whole,
-            revision: None,
+            age: Age::Latest,
         }
     }
 }
@@ -54,9 +64,8 @@ impl<'a> Selection<'a> {
         Self { fields, ..self }
     }
 
-    pub fn as_of(self, revision: &'a str) -> Self {
-        let revision = Some(revision);
-        Self { revision, ..self }
+    pub fn aged(self, age: Age<'a>) -> Self {
+        Self { age, ..self }
     }
 
     pub fn only_metadata(self) -> Self {
@@ -110,15 +119,19 @@ impl Cluster {
     ) -> Result<(Vec<Value>, Option<String>), Error> {
         let collection = selection.kind.collection(selection.namespace)?;
         let [labels, fields, token] = [selection.labels, selection.fields, token].map(escaped);
-        let mut path = format!(
-            "{collection}?limit={PAGE}&labelSelector={labels}&fieldSelector={fields}&continue={token}"
-        );
-        if let Some(revision) = selection.revision.filter(|_| token.is_empty()) {
-            path += &format!(
-                "&resourceVersionMatch=Exact&resourceVersion={}",
-                escaped(revision)
-            );
-        }
+        let at = |rule, version| {
+            let version = escaped(version);
+            format!("resourceVersionMatch={rule}&resourceVersion={version}")
+        };
+        let paging = match selection.age {
+            Age::Exactly(revision) if token.is_empty() => {
+                format!("limit={PAGE}&{}", at("Exact", revision))
+            }
+            // Asked for in pages, it would not come from the cache.
+            Age::AtLeast(version) => at("NotOlderThan", version),
+            _ => format!("limit={PAGE}&continue={token}"),
+        };
+        let path = format!("{collection}?labelSelector={labels}&fieldSelector={fields}&{paging}");
         let call = Call::get(format!("list {}", selection.kind.plural), path);
         let accept = (selection.detail == Detail::Metadata).then_some(METADATA_LIST);
         let mut page = self.parse(&self.send_accepting(call, accept)?)?;

@@ -119,6 +119,7 @@ impl Engine {
         let engine = Self {
             store: Arc::clone(&fence) as Arc<dyn Store>,
             fence: Some(Arc::clone(&fence)),
+            is_glancing: false,
             ..self.clone()
         };
         Held { engine, fence }

@@ -169,10 +169,12 @@ impl Engine {
         let stored = self.stored::<FreightStatus>(project.name());
         let name = spec.fingerprint();
         if spec.alias.is_empty() {
-            // A store that cannot answer this will not take the Freight either.
-            let is_taken =
-                |alias: &str| matches!(self.freight_called(project.name(), alias), Ok(Some(_)));
-            spec.alias = decide::freight_alias(&name, is_taken);
+            for alias in decide::freight_aliases(&name) {
+                if self.freight_called(project.name(), &alias)?.is_none() {
+                    spec.alias = alias;
+                    break;
+                }
+            }
         }
         spec.discovered_at =
             Some(time.map_or_else(|| self.latest_time(project, &spec.origin.name), Ok)?);

@@ -88,6 +88,7 @@ pub struct Engine {
     /// Under a claim, the store is this.
     fence: Option<Arc<Fenced>>,
     /// What a reconciler sees to. With none, that is everything.
+    is_glancing: bool,
     shard: Option<Shard>,
     /// What a reconciler collects by. With none, it collects nothing.
     retention: Option<Retention>,
@@ -100,6 +101,7 @@ impl Engine {
             runtime,
             store,
             fence: None,
+            is_glancing: false,
             shard: None,
             retention: None,
         };
@@ -194,7 +196,16 @@ impl Engine {
     }
 
     fn stored<'a, S: Stored>(&'a self, project: &'a str) -> Typed<'a, S> {
-        Typed::new(&*self.store, project)
+        Typed::new(&*self.store, project).glancing(self.is_glancing)
+    }
+
+    /// For finding out whether there is work. Its lists [may lag](Store::glance), except under a
+    /// claim that it takes.
+    fn glancing(&self) -> Self {
+        Self {
+            is_glancing: true,
+            ..self.clone()
+        }
     }
 
     /// A Stage goes by its name or, where that is unambiguous, by its name in its Pipeline, or

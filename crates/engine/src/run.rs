@@ -111,8 +111,9 @@ impl Engine {
             (report.revision_config_maps)
                 .extend(self.keep_warehouse_revisions(project, skip_steps)?);
             self.assess_all(&self.snapshot(project)?)?;
+            let glancing = self.glancing();
             for stage in project.stages_upstream_first() {
-                let snapshot = self.snapshot_for(project, [stage])?;
+                let snapshot = glancing.snapshot_for(project, [stage])?;
                 let preview = project.previews.get(stage.name());
                 if preview.is_none_or(|it| it.is_open()) {
                     report.stuck.extend(earlier_failures(&snapshot, stage));
@@ -208,14 +209,14 @@ impl Engine {
         skip_steps: &[String],
     ) -> Result<Option<HistoryEntry>, Error> {
         let is_due = |it: &Snapshot<'_>| matches!(decide::next(it, stage, request), Next::Due(_));
-        if self.writes_are_dear() && !is_due(&self.snapshot_for(project, [stage])?) {
+        if self.writes_are_dear() && !is_due(&self.glancing().snapshot_for(project, [stage])?) {
             return Ok(None);
         }
         let claimed = self.claim(project, stage)?;
         if claimed.unfinished()?.is_some() {
             return Ok(None);
         }
-        let snapshot = self.snapshot_for(project, [stage])?;
+        let snapshot = claimed.engine.snapshot_for(project, [stage])?;
         let Next::Due(freight) = decide::next(&snapshot, stage, request) else {
             return Ok(None);
         };

@@ -76,6 +76,12 @@ pub trait Store: Send + Sync {
     /// The objects that have all of `labels`, by name.
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error>;
 
+    /// As [`Self::list`], but it may lack the last moment's deletions and others' writes: never
+    /// what this store has read, written or told of. On Kubernetes it costs far less.
+    fn glance(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
+        self.list(collection, labels)
+    }
+
     /// Of every kind and project. It waits up to `patience` for a first change. With no bookmark,
     /// the answer is a relist.
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error>;

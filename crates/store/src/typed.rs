@@ -83,6 +83,7 @@ type Of<S> = Object<<S as Stored>::Spec, S>;
 pub struct Typed<'a, S> {
     store: &'a dyn Store,
     project: &'a str,
+    is_glancing: bool,
     kind: PhantomData<S>,
 }
 
@@ -91,8 +92,15 @@ impl<'a, S: Stored> Typed<'a, S> {
         Self {
             store,
             project,
+            is_glancing: false,
             kind: PhantomData,
         }
+    }
+
+    /// Has [`Self::list`] only [glance](Store::glance).
+    pub fn glancing(mut self, is_glancing: bool) -> Self {
+        self.is_glancing = is_glancing;
+        self
     }
 
     pub fn get(&self, name: &str) -> Result<Option<Of<S>>, Error> {
@@ -103,11 +111,11 @@ impl<'a, S: Stored> Typed<'a, S> {
     }
 
     pub fn list(&self, labels: &Labels) -> Result<Vec<Of<S>>, Error> {
-        self.store
-            .list(self.collection(), labels)?
-            .into_iter()
-            .map(Self::decode)
-            .collect()
+        let records = match self.is_glancing {
+            true => self.store.glance(self.collection(), labels),
+            false => self.store.list(self.collection(), labels),
+        };
+        records?.into_iter().map(Self::decode).collect()
     }
 
     pub fn label_values(&self, key: &str) -> Result<BTreeSet<String>, Error> {

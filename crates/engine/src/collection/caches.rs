@@ -33,7 +33,7 @@ impl Engine {
     fn repositories_pushed_to(&self) -> Result<HashSet<String>, Error> {
         let mut urls = HashSet::new();
         for project in self.store.projects()? {
-            let promotions = self.stored::<PromotionStatus>(&project);
+            let promotions = self.stored::<PromotionStatus>(&project).glancing(true);
             for stage in promotions.label_values(STAGE_LABEL)? {
                 for promotion in promotions.list(&stage_labels(&stage))? {
                     urls.extend(promotion.status.pushes().map(|it| it.repo_url.clone()));

@@ -18,13 +18,13 @@ impl Collector<'_> {
         if !self.spent(stage, &history)?.is_empty()
             && let Some(held) = self.engine.try_hold(self.project.name(), stage.name())?
         {
-            let all = self.engine.history_of(stage)?;
-            let spent = self.spent(stage, &all)?;
             self.under(&held, |it| {
+                let all = it.engine.history_of(stage)?;
+                let spent = it.spent(stage, &all)?;
                 it.remember(stage, &spent)?;
                 it.delete_promotions(spent)
             })?;
-            history = self.engine.history_of(stage)?;
+            history = held.history_of(stage)?;
         }
         self.actions(stage, history.first())?;
         self.logs(stage, history)

@@ -3,7 +3,7 @@
 //! Promotions are deleted under their Stage's claim. Freight is read before all that could name it,
 //! and deleted only if it is unchanged since; whoever is about to name Freight first marks it. So a
 //! promotion or an approval that comes meanwhile either saves its Freight, or fails before it has
-//! recorded anything.
+//! recorded anything. So outside a claim a glance will do: it only makes a read an earlier one.
 
 mod caches;
 mod history;
@@ -45,10 +45,10 @@ impl Engine {
     /// Freight that only the collected promotions named goes the next time, so that whoever has just
     /// listed those still finds it.
     pub fn collect(&self, keep: &Retention) -> Result<Haul, Error> {
-        let mut haul = Haul::default();
+        let (mut haul, glancing) = (Haul::default(), self.glancing());
         for project in self.runtime.projects() {
             let mut collector = Collector {
-                engine: self,
+                engine: &glancing,
                 project,
                 keep,
                 haul,
@@ -117,11 +117,13 @@ impl Collector<'_> {
         Ok(spare)
     }
 
-    /// By any Stage, dormant or not. It holds one Stage's history at a time.
+    /// By any Stage, dormant or not. It holds one Stage's history at a time. No glance at that is
+    /// older than the list of labels before it.
     fn named_freight(&self) -> Result<HashSet<String>, Error> {
         let (engine, project) = (self.engine, self.project.name());
         let mut named = HashSet::new();
-        for stage in engine.stored::<StageStatus>(project).list(&Labels::new())? {
+        let stages = engine.stored::<StageStatus>(project).glancing(false);
+        for stage in stages.list(&Labels::new())? {
             named.extend(decide::freight_named_by_stage(&stage.status).map(str::to_owned));
         }
         let promotions = engine.stored::<PromotionStatus>(project);

@@ -58,9 +58,11 @@ impl Collector<'_> {
         if let Some(_surveys) = surveys.collect::<Result<Option<Vec<_>>, _>>()?
             && let Some(promoting) = claim(name)?
             && let Some(measuring) = claim(&measuring_claim(name))?
-            && let Some(remains) = self.spent_remains(name)?
         {
-            self.under(&promoting, |it| it.forget(name, pipelines, &remains))?;
+            self.under(&promoting, |it| match it.spent_remains(name)? {
+                Some(remains) => it.forget(name, pipelines, &remains),
+                None => Ok(()),
+            })?;
             measuring.retire();
             promoting.retire();
         }

@@ -101,7 +101,7 @@ impl Engine {
             return Ok(None);
         };
         if decide::auto_rollback_policy(project, stage).is_none()
-            || !decide::may_auto_rollback(&self.snapshot_for(project, [stage])?, stage)
+            || !decide::may_auto_rollback(&self.glancing().snapshot_for(project, [stage])?, stage)
         {
             return Ok(None);
         }

@@ -246,13 +246,14 @@ impl Engine {
             sequel.note(survey.errors);
             return Ok(());
         }
-        let mut snapshot = self.snapshot_for(project, [stage])?;
+        let glancing = self.glancing();
+        let mut snapshot = glancing.snapshot_for(project, [stage])?;
         let is_promoting = |snapshot: &Snapshot<'_>| {
             (snapshot.status(name)).is_some_and(|it| it.current_promotion.is_some())
         };
         if !is_promoting(&snapshot) && has_work(&snapshot, stage) {
             self.move_on(project, stage, sequel)?;
-            snapshot = self.snapshot_for(project, [stage])?;
+            snapshot = glancing.snapshot_for(project, [stage])?;
         }
         let status = snapshot.status(name).cloned().unwrap_or_default();
         if let Some(current) = &status.current_promotion {
@@ -280,7 +281,8 @@ impl Engine {
         if self.auto_rollback(project.name(), stage.name())?.is_some() {
             return Ok(());
         }
-        let snapshot = self.snapshot_for(project, [stage])?;
+        let glancing = self.glancing();
+        let snapshot = glancing.snapshot_for(project, [stage])?;
         for request in &stage.spec.requested_freight {
             let Next::Due(freight) = decide::next(&snapshot, stage, request) else {
                 continue;

@@ -16,6 +16,12 @@ const ANIMALS: &str = "avocet badger barbel beaver bittern bream bunting carp ch
 
 /// The same name gets the same alias in every installation, unless that one is taken.
 pub fn freight_alias(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut aliases = freight_aliases(name);
+    aliases.find(|it| !is_taken(it)).unwrap_or_default()
+}
+
+/// The candidates in order, without end.
+pub fn freight_aliases(name: &str) -> impl Iterator<Item = String> {
     let word =
         |words: &'static str, byte: u8| words.split(' ').cycle().nth(byte.into()).unwrap_or("");
     let digest = Sha1::digest(name);
@@ -23,13 +29,9 @@ pub fn freight_alias(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
         .chunks_exact(2)
         .map(|pair| format!("{}-{}", word(ADJECTIVES, pair[0]), word(ANIMALS, pair[1])));
     let pairs: Vec<_> = pairs.collect();
-    let numbered = (2u64..).map(|number| format!("{}-{number}", pairs[0]));
-    pairs
-        .iter()
-        .cloned()
-        .chain(numbered)
-        .find(|alias| !is_taken(alias))
-        .unwrap_or_default()
+    let first = pairs[0].clone();
+    let numbered = (2u64..).map(move |number| format!("{first}-{number}"));
+    pairs.into_iter().chain(numbered)
 }
 
 #[cfg(test)]

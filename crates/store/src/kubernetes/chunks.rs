@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use towpath_cluster::{Error, Target, json};
+use towpath_cluster::{Age, Error, Target, json};
 use towpath_model::API_VERSION;
 
 use super::home::Home;
@@ -115,7 +115,7 @@ impl Slot<'_> {
         let fields = format!("metadata.name={name}");
         let selection = chunk.kind.within(Some(&chunk.namespace));
         (cluster
-            .select(selection.with_fields(&fields).as_of(revision))
+            .select(selection.with_fields(&fields).aged(Age::Exactly(revision)))
             .next())
         .transpose()
     }

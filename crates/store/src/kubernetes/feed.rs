@@ -59,7 +59,11 @@ impl Feed {
             };
             let selection = store.kind(home).within(store.only_namespace()?);
             let (shared, installation) = (Arc::clone(&shared), store.installation.clone());
+            let horizon = Arc::clone(&store.horizon);
             let tell = move |event| {
+                if let Event::Listed(it) | Event::Changed(it) | Event::Deleted(it) = &event {
+                    horizon.note(home, it);
+                }
                 shared.ring().take_in(&installation, home, event);
                 shared.moved.notify_all();
             };

@@ -1,7 +1,7 @@
 //! Goes through the records of a home.
 
 use serde_json::Value;
-use towpath_cluster::{Selection, json};
+use towpath_cluster::{Age, Selection, json};
 use towpath_model::Labels;
 
 use super::home::Home;
@@ -22,13 +22,34 @@ pub(super) fn selector(home: Home, kind: Option<&str>, labels: &Labels) -> Strin
 }
 
 impl KubernetesStore {
+    /// By name.
+    pub(super) fn records(&self, collection: Collection<'_>, labels: &Labels, age: Age<'_>) -> Result<Vec<Record>, Error> {
+        let home = Home::of(collection.kind);
+        let selector = selector(home, Some(collection.kind), labels);
+        let selection = self
+            .kind(home)
+            .within(Some(self.namespace(collection.project)?));
+        let selection = selection.labelled(&selector).aged(age);
+        let mut records = Vec::new();
+        self.each_record(home, selection, &mut |kind, record| {
+            // The object's labels may be someone else's.
+            let has = |(key, value)| record.metadata.labels.get(key) == Some(value);
+            if kind == collection.kind && labels.iter().all(has) {
+                records.push(record);
+            }
+            Ok(())
+        })?;
+        records.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(records)
+    }
+
     pub(super) fn each_record(
         &self,
         home: Home,
         selection: Selection<'_>,
         take: &mut dyn FnMut(&str, Record) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.each_object(selection, |project, object| {
+        self.each_object(home, selection, |project, object| {
             let kept = Kept::of(home, project, &object).map_err(|it| self.too_new(it))?;
             let Some(Head { kind, name, .. }) = kept.as_ref().map(|it| it.head.clone()) else {
                 return Ok(());
@@ -40,7 +61,9 @@ impl KubernetesStore {
                 },
                 &name,
             )?;
-            slot.as_of = selection.revision;
+            if let Age::Exactly(revision) = selection.age {
+                slot.as_of = Some(revision);
+            }
             (slot.read(Found { object, kept })?).map_or(Ok(()), |record| take(&kind, record))
         })
     }
@@ -57,7 +80,7 @@ impl KubernetesStore {
         } else {
             selection.only_metadata()
         };
-        self.each_object(selection, |project, object| {
+        self.each_object(home, selection, |project, object| {
             let head = match home.is_declared() {
                 true => Kept::of(home, project, &object).map(|it| it.map(|it| it.head)),
                 false => Head::of(home, project, &object),
@@ -80,11 +103,13 @@ impl KubernetesStore {
 
     fn each_object(
         &self,
+        home: Home,
         selection: Selection<'_>,
         mut take: impl FnMut(&str, Value) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.cluster.select(selection).try_for_each(|object| {
             let object = object.map_err(|it| self.unavailable(it))?;
+            self.horizon.note(home, &object);
             let namespace = json::namespace(&object).to_owned();
             (self.installation.project_in(&namespace)).map_or(Ok(()), |it| take(it, object))
         })

@@ -1,12 +1,13 @@
 //! The store in a Kubernetes cluster, where a project is a namespace.
 //!
-//! Every read goes to the API server, so none is stale. Users write to the same objects: what the
-//! store did not write is invisible to it, and survives its writes.
+//! Every read goes to the API server, and only a glance can be stale. Users write to the same
+//! objects: what the store did not write is invisible to it, and survives its writes.
 
 mod chunks;
 mod doubts;
 mod feed;
 mod home;
+mod horizon;
 mod kept;
 mod leases;
 mod listing;
@@ -24,7 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::Value;
-use towpath_cluster::{Cluster, Error as ClusterError, Kind};
+use towpath_cluster::{Age, Cluster, Error as ClusterError, Kind};
 use towpath_model::{API_VERSION, Labels};
 
 pub use kept::STORED_LABEL;
@@ -32,6 +33,7 @@ pub use leases::{Lease, Leases};
 
 use self::feed::Feed;
 use self::home::Home;
+use self::horizon::Horizon;
 use self::kept::{FORMAT, Newer, Part};
 use self::listing::selector;
 use self::slot::{Found, Slot};
@@ -69,6 +71,7 @@ pub struct KubernetesStore {
     leases: Leases,
     chunks: chunks::Cache,
     doubts: doubts::Doubts,
+    horizon: Arc<Horizon>,
     /// None until someone watches.
     feed: Mutex<Option<Arc<Feed>>>,
 }
@@ -84,6 +87,7 @@ impl KubernetesStore {
             kinds: Vec::new(),
             chunks: chunks::Cache::default(),
             doubts: doubts::Doubts::default(),
+            horizon: Arc::default(),
             feed: Mutex::default(),
         };
         let kinds = Home::ALL.into_iter().map(|home| store.discover(home));
@@ -251,22 +255,18 @@ impl Store for KubernetesStore {
     }
 
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
+        self.records(collection, labels, Age::Latest)
+    }
+
+    fn glance(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
         let home = Home::of(collection.kind);
-        let selector = selector(home, Some(collection.kind), labels);
-        let selection = self
-            .kind(home)
-            .within(Some(self.namespace(collection.project)?));
-        let mut records = Vec::new();
-        self.each_record(home, selection.labelled(&selector), &mut |kind, record| {
-            // The object's labels may be someone else's.
-            let has = |(key, value)| record.metadata.labels.get(key) == Some(value);
-            if kind == collection.kind && labels.iter().all(has) {
-                records.push(record);
+        if let Some(version) = self.horizon.latest(home) {
+            match self.records(collection, labels, Age::AtLeast(&version)) {
+                Err(Error::Unavailable { .. }) => self.horizon.forget(home),
+                listed => return listed,
             }
-            Ok(())
-        })?;
-        records.sort_by(|a, b| a.name().cmp(b.name()));
-        Ok(records)
+        }
+        self.list(collection, labels)
     }
 
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {

@@ -60,6 +60,7 @@ impl Slot<'_> {
     }
 
     pub(super) fn found(&self, object: Value) -> Result<Found, Error> {
+        self.store.horizon.note(self.home, &object);
         let kept = Kept::of(self.home, self.collection.project, &object);
         let kept = kept.map_err(|it| self.store.too_new(it))?;
         Ok(Found { object, kept })

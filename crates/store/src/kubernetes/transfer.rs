@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use serde_json::{Value, json};
-use towpath_cluster::{Target, json};
+use towpath_cluster::{Age, Target, json};
 use towpath_model::{API_VERSION, Labels};
 
 use super::home::Home;
@@ -51,7 +51,7 @@ impl KubernetesStore {
         Home::ALL.into_iter().try_for_each(|home| {
             let labels = selector(home, None, &Labels::new());
             let selection = self.kind(home).within(namespace).labelled(&labels);
-            self.each_record(home, selection.as_of(&revision), &mut |kind, record| {
+            self.each_record(home, selection.aged(Age::Exactly(&revision)), &mut |kind, record| {
                 take(kind, record).map_err(Error::Transfer)
             })
         })
@@ -175,7 +175,7 @@ impl KubernetesStore {
         let fields = format!("metadata.name={IMPORT_MARK}");
         let mut selection =
             (self.kind(Home::Record).within(self.only_namespace()?)).with_fields(&fields);
-        selection.revision = revision;
+        selection.age = revision.map_or(Age::Latest, Age::Exactly);
         let marks: Result<_, _> = self.cluster.select(selection).collect();
         marks.map_err(|it| self.unavailable(it))
     }

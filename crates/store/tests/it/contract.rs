@@ -25,6 +25,7 @@ macro_rules! contract_tests {
             a_stale_write_is_a_conflict
             listing_keeps_to_its_kind_project_and_labels
             a_watcher_catches_up_or_is_told_to_relist
+            a_glance_has_all_that_was_written_read_or_told_of
             a_stage_is_claimed_by_one_at_a_time
             racing_writers_lose_nothing
             a_retired_claim_still_excludes_others

@@ -5,9 +5,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use towpath_model::Labels;
 use towpath_store::{Bookmark, Change, Changes, Store};
 
-use super::{KINDS, Open, record};
+use super::{KINDS, Open, in_shop, names, record};
 
 pub(crate) const LONG: Duration = Duration::from_secs(300);
 
@@ -83,4 +84,19 @@ pub(crate) fn a_watcher_is_told_to_relist_after_an_import(open: Open<'_>) {
     };
     writer.create("Freight", &record("shop", "new")).unwrap();
     assert_eq!(hear(&*watcher, &mut bookmark, &["new"]).len(), 1);
+}
+
+pub(crate) fn a_glance_has_all_that_was_written_read_or_told_of(open: Open<'_>) {
+    let (store, other) = (open(), open());
+    let glance = |kind| store.glance(in_shop(kind), &Labels::new()).unwrap();
+    assert_eq!(glance("Freight"), []);
+    let written = store.create("Freight", &record("shop", "a")).unwrap();
+    assert_eq!(glance("Freight"), [written]);
+    other.create("Freight", &record("shop", "b")).unwrap();
+    store.get(in_shop("Freight"), "b").unwrap().unwrap();
+    assert_eq!(names(&glance("Freight")), ["a", "b"]);
+    let mut bookmark = first_bookmark(&*store);
+    other.create("Freight", &record("shop", "c")).unwrap();
+    hear(&*store, &mut bookmark, &["c"]);
+    assert_eq!(names(&glance("Freight")), ["a", "b", "c"]);
 }

@@ -386,3 +386,19 @@ fn state_from_a_newer_version_is_refused_untouched() {
         KubernetesStore::open(connect(&CONTROLLER), installation).err()
     ));
 }
+
+#[test]
+fn a_glance_is_a_list_where_the_cache_cannot_catch_up() {
+    let Some(project) = Project::new() else {
+        return;
+    };
+    let is_cached = |it: &Request| it.target.contains("NotOlderThan");
+    let (store, proxy) = project.store_behind(move |request, forward| match is_cached(request) {
+        true => Response::new(500),
+        false => forward(),
+    });
+    let warehouses = Typed::<WarehouseStatus>::new(&store, &project.name).glancing(true);
+    (warehouses.set_status("app", |it| it.spec_fingerprint.push('x'))).unwrap();
+    assert_eq!(warehouses.list(&Default::default()).unwrap().len(), 1);
+    assert!(proxy.take_requests().iter().any(is_cached));
+}
