@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Method, Request};
 use kube::client::Body;
 use kube::{Client, Config};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 use towpath_net::{Guard, Privilege, mask_url_passwords, one_line};
@@ -62,7 +63,7 @@ impl Clusters {
 
     /// The first time, this checks that the server answers and accepts the credentials.
     pub fn connect(&self, login: &Login) -> Result<Cluster, Error> {
-        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.known.lock();
         // Looked up each time, since a server may move.
         let ways = self.ways_to(login)?;
         if let Some(cluster) = known().get(login).filter(|it| ways.contains(&it.0.way)) {

@@ -1,8 +1,8 @@
 //! Which kinds a cluster serves, and at which paths.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::connection::Call;
@@ -32,22 +32,18 @@ pub(crate) struct Served(Mutex<HashMap<(String, String), Kind>>);
 
 impl Served {
     pub(crate) fn forget(&self) {
-        self.lock().clear();
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<(String, String), Kind>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().clear();
     }
 }
 
 impl Cluster {
     pub fn kind(&self, api_version: &str, name: &str) -> Result<Kind, Error> {
         let key = (name.to_owned(), api_version.to_owned());
-        if let Some(kind) = self.served().lock().get(&key) {
+        if let Some(kind) = self.served().0.lock().get(&key) {
             return Ok(kind.clone());
         }
         let listed = self.discover(root(api_version)?)?;
-        let mut served = self.served().lock();
+        let mut served = self.served().0.lock();
         for kind in items(&listed["resources"]).filter_map(|it| read(api_version, it)) {
             served.insert((kind.name.clone(), api_version.to_owned()), kind);
         }
@@ -96,7 +92,7 @@ impl Cluster {
             return self.kind("v1", name);
         }
         let key = (name.to_owned(), format!("{group}/"));
-        if let Some(kind) = self.served().lock().get(&key) {
+        if let Some(kind) = self.served().0.lock().get(&key) {
             return Ok(kind.clone());
         }
         let listed = self.discover(format!("/apis/{}", segment(group)?))?;
@@ -106,7 +102,7 @@ impl Cluster {
             match self.kind(version, name) {
                 Err(Error::NoSuchKind { .. }) => {}
                 Err(error) => return Err(error),
-                Ok(kind) => return Ok(self.served().lock().entry(key).or_insert(kind).clone()),
+                Ok(kind) => return Ok(self.served().0.lock().entry(key).or_insert(kind).clone()),
             }
         }
         Err(self.lacks(group, name))

@@ -1,10 +1,9 @@
 //! What one thread has to see to, in the order in which it fell due.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::lock;
+use parking_lot::{Condvar, Mutex};
 
 /// It holds each item once, for the earliest time that was asked for.
 pub(crate) struct Agenda<T> {
@@ -36,7 +35,7 @@ impl<T: Clone + Ord> Agenda<T> {
     }
 
     pub(crate) fn add_after(&self, pause: Duration, item: T) {
-        let (at, mut entries) = (Instant::now() + pause, lock(&self.entries));
+        let (at, mut entries) = (Instant::now() + pause, self.entries.lock());
         if entries.times.get(&item).is_some_and(|it| *it <= at) {
             return;
         }
@@ -49,7 +48,7 @@ impl<T: Clone + Ord> Agenda<T> {
 
     /// None if nothing falls due within `patience`.
     pub(crate) fn take(&self, patience: Duration) -> Option<T> {
-        let (deadline, mut entries) = (Instant::now() + patience, lock(&self.entries));
+        let (deadline, mut entries) = (Instant::now() + patience, self.entries.lock());
         loop {
             let (now, next) = (Instant::now(), entries.in_order.first().map(|it| it.0));
             if next.is_some_and(|it| it <= now) {
@@ -58,8 +57,7 @@ impl<T: Clone + Ord> Agenda<T> {
                 return Some(item);
             }
             let until = next.map_or(deadline, |it| it.min(deadline));
-            let waited = (self.has_news).wait_timeout(entries, until.checked_duration_since(now)?);
-            entries = waited.unwrap_or_else(PoisonError::into_inner).0;
+            (self.has_news).wait_for(&mut entries, until.checked_duration_since(now)?);
         }
     }
 }

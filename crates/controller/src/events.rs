@@ -1,18 +1,17 @@
 //! Kubernetes Events. They are a courtesy: none is waited for, and a flood is dropped.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde_json::json;
 use towpath_cluster::{Cluster, Error, json};
 use towpath_engine::{Occurrence, Task, Work};
 use towpath_model::API_VERSION;
 use towpath_model::decide::fingerprint;
 
-use crate::lock;
 use crate::manifests::Key;
 use crate::manifests::source::{FREIGHT, PIPELINE, PROJECT, STAGE, WAREHOUSE, api_version};
 
@@ -86,7 +85,7 @@ impl Events {
             Task::Stage | Task::Resume | Task::Assess => (STAGE, "ReconcileFailed"),
             _ => return,
         };
-        if lock(&self.window).current().failing.insert(work.clone()) {
+        if self.window.lock().current().failing.insert(work.clone()) {
             let about = Key::new(&work.project, kind, &work.name);
             self.warn(about, reason, trouble, &Timestamp::now());
         }
@@ -111,7 +110,7 @@ impl Events {
     }
 
     fn send(&self, notice: Notice) {
-        let mut window = lock(&self.window);
+        let mut window = self.window.lock();
         let counts = &mut window.current().counts;
         let count = (counts.entry((notice.about.home.clone(), notice.is_warning))).or_default();
         *count += 1;

@@ -13,8 +13,6 @@ mod stop;
 mod term;
 mod tidy;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use election::Election;
 pub use events::Events;
 pub use manifests::{ClusterManifests, Fault, Following, Reading, Reload};
@@ -37,8 +35,4 @@ pub enum Error {
     Fault,
     #[error("cannot start a thread: {0}")]
     Thread(#[from] std::io::Error),
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,7 @@
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::lock;
+use parking_lot::{Condvar, Mutex};
 
 /// A request to stop, which cannot be taken back. Clones share it.
 #[derive(Clone, Default)]
@@ -9,17 +9,18 @@ pub struct Stop(Arc<(Mutex<bool>, Condvar)>);
 
 impl Stop {
     pub fn ask(&self) {
-        *lock(&self.0.0) = true;
+        *self.0.0.lock() = true;
         self.0.1.notify_all();
     }
 
     pub fn is_asked(&self) -> bool {
-        *lock(&self.0.0)
+        *self.0.0.lock()
     }
 
     /// Sleeps, and tells whether the request has come.
     pub fn comes_within(&self, patience: Duration) -> bool {
-        let waited = (self.0.1).wait_timeout_while(lock(&self.0.0), patience, |it| !*it);
-        *waited.unwrap_or_else(PoisonError::into_inner).0
+        let mut is_asked = self.0.0.lock();
+        (self.0.1).wait_while_for(&mut is_asked, |it| !*it, patience);
+        *is_asked
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use towpath_cluster::{Clusters, Login};
 use towpath_git::Mirrors;
 use towpath_model::Trust;
@@ -121,7 +122,7 @@ impl Tenants {
         match self {
             Self::One(tenant) => Arc::clone(tenant),
             Self::Many { tenancy, known } => {
-                let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut known = known.lock();
                 let clusters = |clusters: Clusters| match &tenancy.home {
                     Some(home) => clusters.or_as_account(home.clone(), project, PROJECT_ACCOUNT),
                     None => clusters,

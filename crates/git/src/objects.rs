@@ -6,11 +6,12 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use gix_object::{Find, FindHeader, Kind, TagRef, Write};
 use gix_odb::{HandleArc, Store};
 use gix_pack::cache::lru::StaticLinkedList;
+use parking_lot::Mutex;
 
 use crate::id::HASH;
 use crate::{Error, Mirror, ObjectId};
@@ -38,7 +39,7 @@ impl Objects {
 
     /// `None` when the object is not here.
     pub(crate) fn kind(&self, id: ObjectId) -> Result<Option<Kind>, Error> {
-        let header = self.handle().try_header(&id.0);
+        let header = self.handle.lock().try_header(&id.0);
         Ok(header
             .map_err(|error| self.damaged(id, error))?
             .map(|header| header.kind))
@@ -50,7 +51,7 @@ impl Objects {
 
     /// `None` when the object is not here, or is of another kind.
     pub(crate) fn read(&self, kind: Kind, id: ObjectId) -> Result<Option<Vec<u8>>, Error> {
-        let mut handle = self.handle();
+        let mut handle = self.handle.lock();
         // The cache of deltas goes by a pack's number, which after a repack is given to another
         // pack. It then yields some other object, or fails.
         let found = self.read_checked(&handle, id).or_else(|_| {
@@ -80,7 +81,7 @@ impl Objects {
         let id = gix_object::compute_hash(HASH, kind, data).map_err(|error| self.failed(error))?;
         // A copy that cannot be read, as after a power cut, is written again.
         if !self.has(ObjectId(id)).unwrap_or(false) {
-            let write = || self.handle().write_buf_with_known_id(kind, data, id);
+            let write = || self.handle.lock().write_buf_with_known_id(kind, data, id);
             // A repack may remove the object's folder between its creation and its use.
             write()
                 .or_else(|_| write())
@@ -101,7 +102,10 @@ impl Objects {
 
     pub(crate) fn commits_with(&self, prefix: gix_hash::Prefix) -> Result<Vec<ObjectId>, Error> {
         let mut candidates = HashSet::new();
-        let searched = self.handle().lookup_prefix(prefix, Some(&mut candidates));
+        let searched = self
+            .handle
+            .lock()
+            .lookup_prefix(prefix, Some(&mut candidates));
         searched.map_err(|error| self.failed(error))?;
         let mut commits = Vec::new();
         for id in candidates.into_iter().map(ObjectId) {
@@ -121,10 +125,6 @@ impl Objects {
             path: self.path.parent().unwrap_or(&self.path).to_owned(),
             reason: format!("{error:#}"),
         }
-    }
-
-    fn handle(&self) -> MutexGuard<'_, HandleArc> {
-        self.handle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,12 +1,12 @@
 //! Installation tokens of a GitHub App, each good for one repository.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use ring::rand::SystemRandom;
 use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use rustls::pki_types::PrivateKeyDer;
@@ -53,7 +53,7 @@ impl GitHubApp {
             &repository.name,
         ];
         let key = Sha256::digest(http.guard().cache_key(key.join("\0"))).into();
-        let tokens = || TOKENS.lock().unwrap_or_else(PoisonError::into_inner);
+        let tokens = || TOKENS.lock();
 
         let needed_until = Timestamp::now().as_second() + MARGIN_SECONDS;
         tokens().retain(|_, token| token.expires_at.as_second() > needed_until);

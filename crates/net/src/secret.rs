@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::Scope;
@@ -69,7 +70,7 @@ impl Secret {
     }
 
     fn register(value: &str, for_good: bool) -> Self {
-        let mut scopes = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scopes = KNOWN.lock();
         let all = scopes.entry(Scope::current()).or_default();
         all.retain(|value, known| known.for_good || Arc::strong_count(value) > 1);
         let entry = all.entry(value.into());
@@ -111,7 +112,7 @@ pub fn redact_own(text: &str) -> String {
 
 fn redact_where(text: &str, more: &[String], counts: fn(&Scope, &Scope) -> bool) -> String {
     let (mut found, current) = (url_passwords(text), Scope::current());
-    let scopes = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let scopes = KNOWN.lock();
     let all = (scopes.iter().filter(|it| counts(&current, it.0))).flat_map(|it| it.1.values());
     for spelling in all.flat_map(|known| &known.spellings).chain(more) {
         let matches = text.match_indices(spelling.as_str());
@@ -123,7 +124,7 @@ fn redact_where(text: &str, more: &[String], counts: fn(&Scope, &Scope) -> bool)
 /// The secrets that `text` holds, however they are spelled.
 pub fn secrets_in(text: &str) -> Vec<Secret> {
     let current = Scope::current();
-    let scopes = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let scopes = KNOWN.lock();
     (scopes.iter().filter(|it| current.masks(it.0)))
         .flat_map(|it| it.1)
         .filter(|(_, known)| known.spellings.iter().any(|it| text.contains(it)))

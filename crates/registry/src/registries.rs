@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use towpath_net::{Auth, Env, Http, Login, Logins, Privilege, redact, split_userinfo};
 
 use crate::cache::Cache;
@@ -103,7 +104,7 @@ impl Registries {
             identity,
             insecure,
         };
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.lock();
         let start = || Arc::new(Session::new(self.http.clone(), name, credentials, insecure));
         Ok(Repository {
             session: Arc::clone(sessions.entry(key).or_insert_with(start)),

@@ -3,8 +3,9 @@
 //! Credentials are looked up and sent only once the registry has asked for them, and only to it or
 //! to the token service that it names. Nothing is sent without TLS, except on loopback.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use towpath_net::{Cause, Http, Login, Logins, Reply, Request, Secret, is_loopback};
 use url::{Position, Url, form_urlencoded};
@@ -100,7 +101,7 @@ impl Session {
         target: &str,
         build: impl Fn(Url) -> Request,
     ) -> Result<Reply, Error> {
-        let mut grant = self.grant().clone();
+        let mut grant = self.grant.lock().clone();
         let mut reply = self.attempt(target, &build, &grant)?;
         let is_ours = |reply: &Reply| reply.url.origin() == self.origin().origin();
         if reply.status == 401 && is_ours(&reply) {
@@ -194,13 +195,9 @@ impl Session {
         self.plain_origin.get().unwrap_or(&self.name.origin)
     }
 
-    fn grant(&self) -> MutexGuard<'_, Grant> {
-        self.grant.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn renew(&self, refused: &Grant, reply: &Reply) -> Result<Grant, Error> {
         // Held throughout, so that the other threads wait for this token and fetch none.
-        let mut grant = self.grant();
+        let mut grant = self.grant.lock();
         if grant.generation != refused.generation {
             return Ok(grant.clone());
         }

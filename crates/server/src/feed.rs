@@ -1,11 +1,12 @@
 //! What is happening now, for the log and for whoever follows the event stream.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, thread};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::{broadcast, watch};
@@ -102,7 +103,7 @@ impl Feed {
 
     /// From a bookmark as it was printed, or else from now.
     pub(crate) fn follow_from(&self, bookmark: Option<&str>) -> Following {
-        let (now, recent) = &*self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let (now, recent) = &*self.recent.lock();
         let since = |bookmark: &str| {
             let count = bookmark.strip_prefix(&format!("{}-", now.start))?;
             let behind = now.count.checked_sub(count.parse().ok()?)?;
@@ -119,7 +120,7 @@ impl Feed {
     }
 
     pub(crate) fn publish(&self, news: News) {
-        let (now, recent) = &mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let (now, recent) = &mut *self.recent.lock();
         let news = Arc::new(news);
         if recent.len() == BACKLOG {
             recent.pop_front();
@@ -143,7 +144,7 @@ impl Feed {
         // Previews are promoted side by side.
         let stages = Mutex::new(HashMap::new());
         move |event| {
-            let mut stages = stages.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut stages = stages.lock();
             let running = stages.entry(thread::current().id()).or_insert(None);
             match event {
                 Event::Running { stage, writes, .. } => {

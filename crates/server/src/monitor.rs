@@ -2,8 +2,8 @@
 
 use std::net::{SocketAddr, TcpListener};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -12,6 +12,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::routing::get;
+use parking_lot::Mutex;
 use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::Signal;
 use tokio::sync::oneshot;
@@ -139,7 +140,7 @@ impl Host for Vitals {
     }
 
     fn show_faults(&self, faults: &[Fault]) {
-        let mut shown = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shown = self.faults.lock();
         for fault in faults.iter().filter(|it| !shown.contains(it)) {
             let (project, error) = (fault.project.as_deref(), fault.to_string());
             match fault.is_passing {

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use towpath_model::{Clock, Labels};
 
 use crate::{Bookmark, Changes, Claim, Collection, Error, Record, Store};
@@ -52,7 +53,7 @@ impl Fenced {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.claim().as_ref().is_none_or(|it| it.is_lost())
+        self.claim.lock().as_ref().is_none_or(|it| it.is_lost())
     }
 
     /// Whether any call has had to wait, or any read has failed for want of the store.
@@ -62,15 +63,11 @@ impl Fenced {
 
     /// Nothing is written after this.
     pub fn release(&self) -> Option<Box<dyn Claim>> {
-        self.claim().take()
-    }
-
-    fn claim(&self) -> MutexGuard<'_, Option<Box<dyn Claim>>> {
-        self.claim.lock().unwrap_or_else(PoisonError::into_inner)
+        self.claim.lock().take()
     }
 
     fn check(&self) -> Result<(), Error> {
-        match &*self.claim() {
+        match &*self.claim.lock() {
             Some(claim) if claim.is_held() => Ok(()),
             Some(claim) if !claim.is_lost() => Err(Error::ClaimLapsed),
             _ => Err(Error::ClaimLost),

@@ -13,6 +13,7 @@ pub mod repo;
 pub mod stand_in;
 pub mod tls;
 pub mod tools;
+mod waiting;
 
 mod artifact;
 mod browser;
@@ -36,3 +37,4 @@ pub use prometheus::Prometheus;
 pub use registry::{Registry, Transport};
 pub use server::ClosedPort;
 pub use stand_in::StandIn;
+pub use waiting::{eventually, eventually_or};

@@ -7,12 +7,6 @@ pub(crate) struct Controller {
     /// The address and port for /healthz, /readyz and /metrics, which ask nobody to sign in
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8421")]
     pub(crate) listen: SocketAddr,
-    /// How many promotions and checks may run at once
-    #[arg(long, value_name = "N", default_value = "16", value_parser = super::positive::<std::num::NonZeroUsize>)]
-    pub(crate) workers: std::num::NonZeroUsize,
-    /// How long work under way may take to end after SIGTERM
-    #[arg(long, value_name = "SECONDS", default_value = "25")]
-    pub(crate) grace: u64,
     /// See only to the Stages and Warehouses of this shard, instead of those that name none
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(crate) shard: Option<String>,
@@ -23,9 +17,5 @@ pub(crate) struct Controller {
     #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = clap::value_parser!(u64).range(2..=3600))]
     pub(crate) lease_duration: u64,
     #[command(flatten)]
-    pub(crate) keeping: super::upkeep::Keeping,
-    #[command(flatten)]
-    pub(crate) tenancy: super::tenancy::TenancyFlags,
-    #[command(flatten)]
-    pub(crate) telemetry: super::telemetry::Telemetry,
+    pub(crate) reconciling: super::reconciling::Reconciling,
 }

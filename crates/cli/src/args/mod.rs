@@ -5,6 +5,7 @@ mod listening;
 mod manifests;
 mod migrate;
 mod reach;
+mod reconciling;
 mod rollback;
 mod serve;
 mod state;

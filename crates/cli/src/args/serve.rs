@@ -1,5 +1,4 @@
 use std::net::SocketAddr;
-use std::num::NonZeroUsize;
 
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use clap::parser::ValueSource;
@@ -67,20 +66,10 @@ pub(crate) struct Serve {
     /// Open the web page in a browser
     #[arg(long)]
     pub(crate) open: bool,
-    /// How many automatic promotions and checks may run at once
-    #[arg(long, value_name = "N", default_value = "16", value_parser = super::positive::<NonZeroUsize>)]
-    pub(crate) workers: NonZeroUsize,
-    /// How long work under way may take to end after SIGTERM
-    #[arg(long, value_name = "SECONDS", default_value = "25")]
-    pub(crate) grace: u64,
     #[command(flatten)]
     pub(crate) key: super::upkeep::KeyFlag,
     #[command(flatten)]
-    pub(crate) keeping: super::upkeep::Keeping,
-    #[command(flatten)]
-    pub(crate) tenancy: super::tenancy::TenancyFlags,
-    #[command(flatten)]
-    pub(crate) telemetry: super::telemetry::Telemetry,
+    pub(crate) reconciling: super::reconciling::Reconciling,
 }
 
 impl Serve {

@@ -13,8 +13,8 @@ use crate::exit::{Error, Exit};
 use crate::session::Session;
 
 pub(super) fn run(session: &Session, arguments: args::Controller) -> Ended {
-    arguments.telemetry.start_logging();
-    let tenancy = arguments.tenancy.tenancy(&session.global)?;
+    arguments.reconciling.telemetry.start_logging();
+    let tenancy = arguments.reconciling.tenancy.tenancy(&session.global)?;
     let store = session.cluster_store()?;
     let election = Election {
         leases: (store.leases().clone()).lasting(Duration::from_secs(arguments.lease_duration)),
@@ -27,11 +27,11 @@ pub(super) fn run(session: &Session, arguments: args::Controller) -> Ended {
     let engine = Engine::new(session.runtime(session.no_manifests())?, store)?
         .on_behalf_of(Person::towpath())
         .hosting(session.in_cluster_tenancy(tenancy))
-        .keeping(arguments.keeping.retention());
+        .keeping(arguments.reconciling.keeping.retention());
     let monitor = Monitor::start(&MonitorOptions {
         listen: arguments.listen,
-        workers: arguments.workers,
-        metrics_stages: arguments.telemetry.metrics_stages,
+        workers: arguments.reconciling.workers,
+        metrics_stages: arguments.reconciling.telemetry.metrics_stages,
     });
     let monitor = monitor.map_err(Error::failed)?;
     let controller = Controller {
@@ -41,7 +41,7 @@ pub(super) fn run(session: &Session, arguments: args::Controller) -> Ended {
         host: monitor.host(),
     };
     session.ui.print(format!("Listening on {}", monitor.url));
-    let grace = Duration::from_secs(arguments.grace);
+    let grace = Duration::from_secs(arguments.reconciling.grace);
     let served = monitor.attend(move |stop| controller.serve(&election, stop, grace));
     (served.map_err(Error::failed)?).map_err(Error::failed)?;
     Ok(Exit::Done)

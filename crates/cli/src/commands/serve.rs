@@ -15,8 +15,8 @@ use crate::session::Session;
 
 pub(super) fn run(session: &Session, arguments: Serve) -> Ended {
     Serve::check_flags(session.global.is_on_cluster)?;
-    arguments.telemetry.start_logging();
-    let tenancy = arguments.tenancy.tenancy(&session.global)?;
+    arguments.reconciling.telemetry.start_logging();
+    let tenancy = arguments.reconciling.tenancy.tenancy(&session.global)?;
     let (home, tenancy) = match session.global.is_on_cluster {
         true => (
             on_kubernetes(session, &arguments)?,
@@ -28,7 +28,7 @@ pub(super) fn run(session: &Session, arguments: Serve) -> Ended {
         listen: arguments.listen,
         listening: arguments.listening.options(session.state_folder()),
         access: arguments.access.options()?,
-        grace: Duration::from_secs(arguments.grace),
+        grace: Duration::from_secs(arguments.reconciling.grace),
         tenancy,
         home,
     };
@@ -57,14 +57,14 @@ fn on_its_own(session: &Session, arguments: &Serve) -> Result<Home, Error> {
         ));
     }
     Ok(Home::Own(Box::new(OwnOptions {
-        workers: arguments.workers,
-        metrics_stages: arguments.telemetry.metrics_stages,
+        workers: arguments.reconciling.workers,
+        metrics_stages: arguments.reconciling.telemetry.metrics_stages,
         upkeep: UpkeepOptions {
             source: Box::new(Watched(session.manifest_paths())),
             project: session.global.project.clone(),
             keys: arguments.key.keys(&session.state_folder())?,
             state_folder: session.state_folder(),
-            retention: arguments.keeping.retention(),
+            retention: arguments.reconciling.keeping.retention(),
         },
     })))
 }

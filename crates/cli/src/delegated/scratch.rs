@@ -5,9 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use towpath_model::Labels;
 use towpath_store::{Bookmark, Changes, Claim, Collection, Error, Record, Store};
@@ -26,10 +27,6 @@ impl Scratch {
         Self { below, written }
     }
 
-    fn written(&self) -> MutexGuard<'_, Written> {
-        self.written.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// `change` is given what is there, and gives what is to be. None is a conflict.
     fn swap(
         &self,
@@ -38,7 +35,10 @@ impl Scratch {
         change: impl FnOnce(Option<Record>) -> Option<Option<Record>>,
     ) -> Result<Record, Error> {
         let (project, name) = (record.project(), record.name());
-        let (key, mut written) = ([kind, project, name].map(str::to_owned), self.written());
+        let (key, mut written) = (
+            [kind, project, name].map(str::to_owned),
+            self.written.lock(),
+        );
         let present = match written.get(&key) {
             Some(own) => own.clone(),
             None => self.below.get(Collection { kind, project }, name)?,
@@ -60,7 +60,7 @@ fn has_version_of(record: &Record) -> impl Fn(&Record) -> bool {
 impl Store for Scratch {
     fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error> {
         let key = [collection.kind, collection.project, name].map(str::to_owned);
-        let own = self.written().get(&key).cloned();
+        let own = self.written.lock().get(&key).cloned();
         own.map_or_else(|| self.below.get(collection, name), Ok)
     }
 
@@ -69,7 +69,7 @@ impl Store for Scratch {
         let is_selected = |it: &Record| {
             (labels.iter()).all(|(key, value)| it.metadata.labels.get(key) == Some(value))
         };
-        for ([kind, project, name], own) in self.written().iter() {
+        for ([kind, project, name], own) in self.written.lock().iter() {
             if kind == collection.kind && project == collection.project {
                 all.retain(|it| it.name() != name);
                 all.extend(own.clone().filter(is_selected));

@@ -14,11 +14,11 @@ mod table;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::ProgressBar;
+use parking_lot::Mutex;
 use serde::Serialize;
 use towpath_net::redact;
 
@@ -94,7 +94,7 @@ impl Ui {
     /// False if there is none.
     fn on_page(&self, write: impl FnOnce(&mut Page)) -> bool {
         let page = self.page.as_ref().map(Mutex::lock);
-        (page.map(|page| write(&mut page.unwrap_or_else(PoisonError::into_inner)))).is_some()
+        (page.map(|mut page| write(&mut page))).is_some()
     }
 
     /// Once the command has said all that it will.

@@ -1,7 +1,6 @@
 //! Progress: a line for each thing done and, on a terminal, a spinner for what is under way.
 
 use std::io::{self, IsTerminal};
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Duration;
@@ -154,18 +153,13 @@ impl Ui {
                 .with_finish(ProgressFinish::AndClear);
             spinner.set_message(what.render(false).trim_end().to_owned());
             spinner.enable_steady_tick(Duration::from_millis(100));
-            *self.spinner.lock().unwrap_or_else(PoisonError::into_inner) = Some(spinner);
+            *self.spinner.lock() = Some(spinner);
         }
         is_terminal
     }
 
     pub(super) fn stop_spinner(&self) {
-        if let Some(spinner) = self
-            .spinner
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-        {
+        if let Some(spinner) = self.spinner.lock().take() {
             spinner.finish_and_clear();
         }
     }

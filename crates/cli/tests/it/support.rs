@@ -9,6 +9,7 @@ use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
+pub(crate) use towpath_testkit::eventually;
 use towpath_testkit::repo::Repo;
 use towpath_testkit::tools;
 
@@ -451,15 +452,4 @@ pub(crate) fn killed_in(hook: &str, repo: &Repo, user: &User, command: &str) {
     kill_in(hook, repo, user, command);
     assert_eq!(user.phases("dev"), ["Running"]);
     assert_eq!(user.running(), ["-"]);
-}
-
-#[track_caller]
-pub(crate) fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
-    for _ in 0..2400 {
-        if let Some(found) = look() {
-            return found;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    panic!("it did not happen");
 }

@@ -1,9 +1,10 @@
 //! Keeps the mirror up to date through watches, and says when there is something to load.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::Value;
 use towpath_cluster::{Cluster, Event, Watch};
 use towpath_model::Manifests;
@@ -14,7 +15,7 @@ use super::object::{Key, Seen};
 use super::source::{Source, is_common};
 use super::{Fault, faults};
 use crate::agenda::Agenda;
-use crate::{Error, lock, refresh};
+use crate::{Error, refresh};
 
 /// Loading takes no more than this part of the time, however often something changes.
 const REST_PER_LOAD: u32 = 3;
@@ -34,12 +35,12 @@ pub(crate) struct Board {
 
 impl Board {
     pub(crate) fn mirror(&self) -> MutexGuard<'_, Mirror> {
-        lock(&self.mirror)
+        self.mirror.lock()
     }
 
     pub(crate) fn outcome_at(&self, home: &str) -> Outcome {
         let scope = if is_common(home) { COMMON } else { home };
-        let outcome = lock(&self.outcomes).get(scope).cloned();
+        let outcome = self.outcomes.lock().get(scope).cloned();
         Arc::unwrap_or_clone(outcome.unwrap_or_default())
     }
 }
@@ -106,8 +107,7 @@ impl Following {
                 return Ok(false);
             }
             let pause = due.map_or(deadline, |it| it.min(deadline)) - now;
-            let waited = self.board.has_news.wait_timeout(mirror, pause);
-            drop(waited.unwrap_or_else(PoisonError::into_inner));
+            self.board.has_news.wait_for(&mut mirror, pause);
         }
     }
 
@@ -139,7 +139,7 @@ impl Following {
 
     /// Once the last load is in use, so that `Accepted` is never said too early.
     pub(crate) fn publish(&self) {
-        lock(&self.board.outcomes).clone_from(&self.outcomes);
+        self.board.outcomes.lock().clone_from(&self.outcomes);
         let homes = self.board.mirror().homes();
         homes.into_iter().for_each(|it| self.board.untidy.add(it));
     }

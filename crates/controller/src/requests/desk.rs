@@ -4,10 +4,11 @@
 //! compare-and-swap, so a job too many does no harm.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use towpath_cluster::{Cluster, Event, Selection, Watch, json};
 use towpath_engine::{Engine, Reconciler};
@@ -19,7 +20,7 @@ use super::queues::{Lane, Queue, Queues};
 use super::request::{Request, asks_to_abort, is_held};
 use super::{OPERATION, PROMOTION};
 use crate::agenda::Agenda;
-use crate::{Error, Term, lock};
+use crate::{Error, Term};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 const RETRY: SignedDuration = SignedDuration::from_secs(2);
@@ -154,7 +155,7 @@ impl Desk {
         lane_of: fn(&Value) -> Lane,
         tend: fn(String, String) -> Job,
     ) {
-        let mut queues = lock(queues);
+        let mut queues = queues.lock();
         let stirred = match event {
             Event::Listed(object) | Event::Changed(object) => {
                 self.add(about(&object, tend));
@@ -176,7 +177,7 @@ impl Desk {
     }
 
     fn work_on(&self, job: Job) {
-        let is_taken = *(lock(&self.busy).entry(job.clone()))
+        let is_taken = *(self.busy.lock().entry(job.clone()))
             .and_modify(|it| *it = true)
             .or_default();
         if is_taken {
@@ -196,7 +197,7 @@ impl Desk {
                 Some(RETRY)
             }
         });
-        let is_wanted = lock(&self.busy).remove(&job) == Some(true);
+        let is_wanted = self.busy.lock().remove(&job) == Some(true);
         if let Some(pause) = is_wanted.then_some(SignedDuration::ZERO).or(again) {
             self.agendas[job.crew()].add_after(pause.unsigned_abs(), job);
         }
@@ -230,10 +231,10 @@ impl Desk {
     }
 
     pub(super) fn queues(&self, kind: &str) -> MutexGuard<'_, Queues> {
-        lock(match kind {
-            PROMOTION => &self.promotions,
-            _ => &self.operations,
-        })
+        match kind {
+            PROMOTION => self.promotions.lock(),
+            _ => self.operations.lock(),
+        }
     }
 
     /// Those that are unfinished when their turn to be read comes, the earliest first.

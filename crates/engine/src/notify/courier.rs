@@ -1,11 +1,12 @@
 //! Delivers while a command is at work, with a thread for each channel that has a message.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use towpath_model::ChannelReference;
 
 use crate::{Engine, Event, STACK};
@@ -21,7 +22,7 @@ struct Round {
 
 impl Drop for Courier {
     fn drop(&mut self) {
-        let rounds = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let rounds = self.0.get_mut();
         // A thread takes the loss of its bell as the last call.
         let threads = Vec::from_iter(rounds.drain().map(|(_, round)| round.thread));
         threads.into_iter().for_each(|thread| drop(thread.join()));
@@ -49,7 +50,7 @@ impl Engine {
         let Some(Courier(rounds)) = self.runtime.courier.as_deref() else {
             return;
         };
-        let mut rounds = rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut rounds = rounds.lock();
         let key = (project.to_owned(), channel);
         if let Some(round) = rounds.get(&key) {
             round.bell.try_send(()).ok();

@@ -1,9 +1,9 @@
 //! A run's work on previews. Any of them may be broken, so they come after the other Stages, go side
 //! by side, and give up what they wait for once it is out of date.
 
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 
+use parking_lot::Mutex;
 use towpath_model::{
     Phase, PreviewStatus, Project, Promotion, PromotionStatus, Stage, Trigger, decide,
 };
@@ -84,14 +84,14 @@ impl Engine {
             Mutex::new(Vec::new()),
         );
         let work = || {
-            let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let next = || tasks.lock().next();
             while let Some((place, (project, stage, preview))) = next() {
                 let advance = || self.advance_preview(project, stage, preview, skip_steps);
                 let part = match count {
                     1 => advance(),
                     _ => on_thread(stage.name(), advance),
                 };
-                (parts.lock().unwrap_or_else(PoisonError::into_inner)).push((place, part));
+                parts.lock().push((place, part));
             }
         };
         thread::scope(|scope| {
@@ -100,7 +100,7 @@ impl Engine {
             }
             work();
         });
-        let mut parts = parts.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut parts = parts.into_inner();
         parts.sort_by_key(|(place, _)| *place);
         parts
             .into_iter()

@@ -10,11 +10,12 @@ mod work;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use jiff::Timestamp;
+use parking_lot::{Condvar, Mutex};
 use towpath_model::{Manifests, PreviewStatus};
 use towpath_net::{Scope, redact};
 use towpath_store::{Bookmark, Change, Changes, Stored};
@@ -164,14 +165,16 @@ impl Reconciler {
 
     /// Why the work failed, if it did the last time.
     pub fn trouble(&self, work: &Work) -> Option<String> {
-        lock(&self.crew_for(work).queue)
+        self.crew_for(work)
+            .queue
+            .lock()
             .trouble(work)
             .map(str::to_owned)
     }
 
     /// How much work waits for a worker, and how much is running.
     pub fn load(&self) -> (usize, usize) {
-        let [workers, scouts] = [&self.workers, &self.scouts].map(|it| lock(&it.queue).load());
+        let [workers, scouts] = [&self.workers, &self.scouts].map(|it| it.queue.lock().load());
         (workers.0 + scouts.0, workers.1 + scouts.1)
     }
 
@@ -185,17 +188,17 @@ impl Reconciler {
         self.is_stopping.store(true, Ordering::Relaxed);
         let asked = Instant::now();
         let wait_for = |crew: &Crew| {
-            let (queue, left) = (lock(&crew.queue), grace.saturating_sub(asked.elapsed()));
+            let (mut queue, left) = (crew.queue.lock(), grace.saturating_sub(asked.elapsed()));
             crew.has_news.notify_all();
-            let waited = (crew.has_news).wait_timeout_while(queue, left, |it| it.running() > 0);
-            waited.unwrap_or_else(PoisonError::into_inner).0.running()
+            (crew.has_news).wait_while_for(&mut queue, |it| it.running() > 0, left);
+            queue.running()
         };
         wait_for(&self.workers) + wait_for(&self.scouts) + wait_for(&self.couriers)
     }
 
     /// Tells the listener of the changes that it has yet to hear of, and then of no more.
     pub fn stop_watching(&self) {
-        let mut watch = lock(&self.watch);
+        let mut watch = self.watch.lock();
         watch.has_ended = true;
         match self.changes(watch.heard.as_ref(), Duration::ZERO) {
             Ok(Changes::Since(changes, _)) => {
@@ -217,7 +220,7 @@ impl Reconciler {
     fn add(&self, work: Work, at: Timestamp, urgency: Urgency) {
         let crew = self.crew_for(&work);
         if crew.size > 0 {
-            lock(&crew.queue).add(work, at, urgency);
+            crew.queue.lock().add(work, at, urgency);
             crew.has_news.notify_one();
         }
     }
@@ -227,7 +230,7 @@ impl Reconciler {
     }
 
     fn edition(&self) -> Arc<Edition> {
-        Arc::clone(&lock(&self.edition))
+        Arc::clone(&self.edition.lock())
     }
 
     fn now(&self) -> Timestamp {
@@ -235,10 +238,10 @@ impl Reconciler {
     }
 
     fn edit(&self, change: impl FnOnce(&mut Engine) -> Result<(), Error>) -> Result<(), Error> {
-        let (_editing, mut engine) = (lock(&self.editing), self.engine());
+        let (_editing, mut engine) = (self.editing.lock(), self.engine());
         change(&mut engine)?;
         let next = Arc::new(Edition::of(engine));
-        *lock(&self.edition) = next;
+        *self.edition.lock() = next;
         Ok(())
     }
 
@@ -262,7 +265,7 @@ impl Reconciler {
         let mut since = None;
         loop {
             let changes = self.changes(since.as_ref(), HEARTBEAT);
-            let mut watch = lock(&self.watch);
+            let mut watch = self.watch.lock();
             if watch.has_ended {
                 return;
             }
@@ -329,7 +332,7 @@ impl Reconciler {
             (self.listener).finished(&work, started.elapsed(), trouble.as_deref());
 
             let now = self.now();
-            lock(&crew.queue).finish(work, trouble, now);
+            crew.queue.lock().finish(work, trouble, now);
             (sequel.into_iter()).for_each(|(work, at)| self.add(work, at, Urgency::Routine));
             if self.is_stopping() {
                 crew.has_news.notify_all();
@@ -339,7 +342,7 @@ impl Reconciler {
 
     /// None once it is time to stop.
     fn wait_for_work(&self, crew: &Crew) -> Option<Work> {
-        let mut queue = lock(&crew.queue);
+        let mut queue = crew.queue.lock();
         while !self.is_stopping() {
             // Where there are several projects, one with slow steps leaves room for the others.
             let share = match self.edition().engine.runtime.projects().nth(1) {
@@ -355,14 +358,8 @@ impl Reconciler {
             let pause = queue
                 .next_timer()
                 .map(|at| at.duration_since(now).unsigned_abs());
-            let waited =
-                (crew.has_news).wait_timeout(queue, pause.unwrap_or(HEARTBEAT).min(HEARTBEAT));
-            queue = waited.unwrap_or_else(PoisonError::into_inner).0;
+            (crew.has_news).wait_for(&mut queue, pause.unwrap_or(HEARTBEAT).min(HEARTBEAT));
         }
         None
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

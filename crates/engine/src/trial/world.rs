@@ -1,9 +1,9 @@
 //! The state and the time that a trial sees.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use towpath_model::{Clock, Freight, Metadata, Project, PromotionStatus, StateChange};
 use towpath_steps::State;
 
@@ -53,11 +53,11 @@ impl SimulatedClock {
 
 impl Clock for SimulatedClock {
     fn now(&self) -> Timestamp {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.0.lock()
     }
 
     fn sleep(&self, duration: Duration) {
-        let mut now = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut now = self.0.lock();
         *now = now.checked_add(duration).unwrap_or(Timestamp::MAX);
     }
 }

@@ -21,6 +21,11 @@ pub struct WebhookReceiver {
     pub sender: WebhookSender,
 }
 
+impl WebhookReceiver {
+    /// In bytes. A receiver's URL is a plain digest of its secret and of names that are no secret.
+    pub const SHORTEST_SECRET: usize = 16;
+}
+
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum WebhookSender {

@@ -14,9 +14,10 @@ mod transmit;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 pub use reqwest::Method;
 use reqwest::blocking::Client;
 use reqwest::redirect::Policy;
@@ -186,7 +187,7 @@ impl Http {
     }
 
     fn client(&self, route: &Route) -> Result<Client, Cause> {
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.clients.lock();
         if let Some(client) = clients.get(route) {
             return Ok(client.clone());
         }

@@ -26,8 +26,8 @@ mod token_routes;
 mod tokens;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) use audit::{AUDIT_KIND, Remark, Sequel, record};
@@ -46,6 +46,8 @@ pub(crate) use secret::{hash, key_from};
 pub use terminal::{LoginMethods, LoginProof};
 pub use token_routes::Me;
 pub use tokens::Owner;
+
+use parking_lot::Mutex;
 
 use self::authority::Authority;
 use self::kubernetes::Reviewer;

@@ -5,7 +5,7 @@
 //! of it through [`relay`].
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::IntoResponse;
+use parking_lot::Mutex;
 use ring::rand::{SystemRandom, generate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -97,10 +98,6 @@ impl Operations {
         }
     }
 
-    fn shares(&self) -> MutexGuard<'_, HashMap<(String, Lane), Share>> {
-        self.shares.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Returns whose leave the operation needs to run, in the order in which to ask.
     fn admit(
         &self,
@@ -108,7 +105,7 @@ impl Operations {
         lane: Lane,
         record: &Arc<Record>,
     ) -> Result<[Arc<Semaphore>; 2], Problem> {
-        let mut shares = self.shares();
+        let mut shares = self.shares.lock();
         let share = shares.entry((project.to_owned(), lane)).or_default();
         let finished = share.records.iter().filter(|it| it.has_ended()).count();
         if share.records.len() - finished >= UNFINISHED_IN_PROJECT {
@@ -129,21 +126,21 @@ impl Operations {
         lane: Lane,
     ) -> Option<[OwnedSemaphorePermit; 2]> {
         let key = (project.to_owned(), lane);
-        let in_project = Arc::clone(&self.shares().entry(key).or_default().threads);
+        let in_project = Arc::clone(&self.shares.lock().entry(key).or_default().threads);
         let first = in_project.acquire_owned().await.ok()?;
         let in_all = Arc::clone(&self.threads[lane as usize]);
         Some([first, in_all.acquire_owned().await.ok()?])
     }
 
     fn find(&self, project: &str, id: &str) -> Option<Arc<Record>> {
-        let shares = self.shares();
+        let shares = self.shares.lock();
         let lanes = [Lane::Ordinary, Lane::Rescue].into_iter();
         let shares = lanes.filter_map(|lane| shares.get(&(project.to_owned(), lane)));
         (shares.flat_map(|it| &it.records).find(|it| it.id == id)).cloned()
     }
 
     fn forget(&self, project: &str, lane: Lane, id: &str) {
-        if let Some(share) = self.shares().get_mut(&(project.to_owned(), lane)) {
+        if let Some(share) = self.shares.lock().get_mut(&(project.to_owned(), lane)) {
             share.records.retain(|it| it.id != id);
         }
     }

@@ -1,7 +1,9 @@
 //! The cap on connections.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::Address;
 
@@ -35,7 +37,7 @@ impl Seats {
 
     /// One client gets half of the seats at most. `client` is None for a proxy, which is many.
     pub(super) fn take(self: &Arc<Self>, client: Option<Address>) -> Option<Place> {
-        let mut taken = self.taken();
+        let mut taken = self.taken.lock();
         let own = client.and_then(|it| taken.by_client.get(&it).copied());
         let is_seat = taken.seated < self.most && own.unwrap_or(0) < self.most.div_ceil(2);
         match is_seat {
@@ -52,15 +54,11 @@ impl Seats {
             is_seat,
         })
     }
-
-    fn taken(&self) -> MutexGuard<'_, Taken> {
-        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let mut taken = self.seats.taken();
+        let mut taken = self.seats.taken.lock();
         match self.is_seat {
             true => taken.seated -= 1,
             false => taken.standing -= 1,
@@ -85,7 +83,7 @@ mod tests {
         assert_eq!(places.iter().filter(|it| it.is_seat).count(), 2);
         assert!(seats.take(None).unwrap().is_seat);
         drop(places);
-        assert!(seats.taken().by_client.is_empty());
+        assert!(seats.taken.lock().by_client.is_empty());
         assert!(seats.take(client).unwrap().is_seat);
     }
 }

@@ -4,8 +4,9 @@ use std::fs;
 use std::net::IpAddr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustls::ServerConfig;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
@@ -70,7 +71,7 @@ struct Files {
 impl ResolvesServerCert for Files {
     /// Looking at two files costs less than the handshake, and needs no timer.
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let (seen, pair) = &mut *self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let (seen, pair) = &mut *self.loaded.lock();
         let now = stamps(&self.paths);
         if std::mem::replace(seen, now) != now {
             match load(&self.paths, &self.provider) {

@@ -5,12 +5,9 @@
 use std::collections::BTreeSet;
 
 use towpath_engine::Engine;
-use towpath_model::Project;
+use towpath_model::{Project, WebhookReceiver};
 
 use crate::webhooks;
-
-/// In bytes, as `validate` has it.
-const SHORTEST_SECRET: usize = 16;
 
 /// Each with its project, if it has one.
 #[derive(Default)]
@@ -35,7 +32,7 @@ fn of_receivers(engine: &Engine) -> impl Iterator<Item = (Option<String>, String
             .receiver_secret(project, &receiver.sender)
         {
             Err(fault) => format!("the receiver `{name}` has no URL: {fault}"),
-            Ok(secret) if secret.len() < SHORTEST_SECRET => format!(
+            Ok(secret) if secret.len() < WebhookReceiver::SHORTEST_SECRET => format!(
                 "the secret of the receiver `{name}` is so short that its URL could be guessed; \
                  `openssl rand -hex 24` makes a good one"
             ),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric};
 use prometheus_client::metrics::TypedMetric;
 
@@ -41,7 +41,7 @@ impl<M: Clone, const N: usize> Family<M, N> {
 
     /// It is at zero if it is new.
     pub(super) fn of(&self, values: [&str; N]) -> M {
-        let mut series = self.series();
+        let mut series = self.series.lock();
         (series
             .entry(values.map(str::to_owned))
             .or_insert_with(self.make))
@@ -49,11 +49,7 @@ impl<M: Clone, const N: usize> Family<M, N> {
     }
 
     pub(super) fn retain(&self, is_wanted: impl Fn(&[String; N]) -> bool) {
-        self.series().retain(|values, _| is_wanted(values));
-    }
-
-    fn series(&self) -> MutexGuard<'_, BTreeMap<[String; N], M>> {
-        self.series.lock().unwrap_or_else(PoisonError::into_inner)
+        self.series.lock().retain(|values, _| is_wanted(values));
     }
 }
 
@@ -65,7 +61,7 @@ impl<M: Clone + EncodeMetric + TypedMetric, const N: usize> Shown for Family<M, 
     ) -> fmt::Result {
         let mut family = encoder.encode_descriptor(self.name, self.help, None, M::TYPE)?;
         let project = self.labels.iter().position(|it| *it == "project");
-        for (values, metric) in self.series().iter() {
+        for (values, metric) in self.series.lock().iter() {
             if may_view(project.map_or(Grant::EVERY_PROJECT, |at| &values[at])) {
                 let labels = Vec::from_iter(self.labels.into_iter().zip(values));
                 metric.encode(family.encode_family(&labels)?)?;

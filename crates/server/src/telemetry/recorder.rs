@@ -4,12 +4,13 @@
 //! or a command on the same state has caused it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use towpath_engine::{
     Attempt, Engine, Error, Event, Fate, Listener, Occurrence, Reconciler, Task, Work,
 };
@@ -95,10 +96,6 @@ impl Recorder {
         Some(self.reconciler.wait().upgrade()?.engine())
     }
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn take_in(&self, engine: &Engine, change: &Change) -> Result<(), Error> {
         let (project, name) = (&*change.metadata.namespace, &*change.metadata.name);
         let since = (Timestamp::now().checked_sub(MEMORY)).unwrap_or(self.started_at);
@@ -108,7 +105,7 @@ impl Recorder {
             project,
             stage,
         };
-        let Memory { series, seen, .. } = &mut *self.memory();
+        let Memory { series, seen, .. } = &mut *self.memory.lock();
         *seen = seen.split_off(&(since, String::new()));
 
         let events = engine.occurrences(change, since)?;
@@ -263,7 +260,7 @@ impl Listener for Recorder {
 
     fn renewed(&self) {
         if let Some(engine) = self.engine() {
-            let Memory { series, doubts, .. } = &mut *self.memory();
+            let Memory { series, doubts, .. } = &mut *self.memory.lock();
             doubts.review(&engine);
             *series = Series::new(engine.manifests(), self.stage_limit);
             self.metrics.declare(engine.manifests(), series);

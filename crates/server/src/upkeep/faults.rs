@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use towpath_model::load::{Applied, Diagnostic, Identity};
 use towpath_net::mask_url_passwords;
 
-use super::{LoadError, lock};
+use super::LoadError;
 use crate::access::{Caller, Need, Role};
 use crate::app::App;
 use crate::routes::Route;
@@ -71,7 +71,7 @@ impl fmt::Display for ManifestFault {
 impl App {
     /// How many are in the files, and how many in projects' applied documents.
     pub(crate) fn count_manifest_faults(&self) -> (usize, usize) {
-        let all = lock(&self.upkeep.faults);
+        let all = self.upkeep.faults.lock();
         let of_files = all.iter().filter(|it| it.project.is_none()).count();
         (of_files, all.len() - of_files)
     }
@@ -80,7 +80,7 @@ impl App {
     ///
     /// The files may speak of any project, so others than operators learn only that they are broken.
     pub(crate) fn manifest_faults(&self, caller: &Caller) -> Vec<ManifestFault> {
-        let all = lock(&self.upkeep.faults);
+        let all = self.upkeep.faults.lock();
         if caller.is_operator() {
             return all.clone();
         }

@@ -9,8 +9,8 @@ mod reload;
 mod source;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use towpath_engine::Engine;
 use towpath_model::decide::Retention;
 use towpath_model::load::Diagnostic;
@@ -91,8 +91,4 @@ impl App {
             Home::Kubernetes(_) => Err(kubernetes::refusal("it keeps no state of its own")),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,7 +10,7 @@ use towpath_steps::Catalog;
 
 use super::applied::{self, Library};
 use super::source::{Reader, Reading};
-use super::{LoadError, ManifestFault, Upkeep, UpkeepOptions, lock};
+use super::{LoadError, ManifestFault, Upkeep, UpkeepOptions};
 use crate::app::App;
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
@@ -48,7 +48,7 @@ impl Upkeep {
         engine: &Engine,
         options: &UpkeepOptions,
     ) -> Result<Manifests, LoadError> {
-        let mut seen = lock(&self.seen);
+        let mut seen = self.seen.lock();
         let unsettled = || LoadError::Unreadable("the manifests keep changing".to_owned());
         let reading = seen.reader.read(&*options.source).ok_or_else(unsettled)?;
         let revision = applied::revision(&*engine.store())?;
@@ -69,7 +69,7 @@ impl Upkeep {
     }
 
     pub(crate) fn show(&self, faults: Vec<ManifestFault>) {
-        let mut shown = lock(&self.faults);
+        let mut shown = self.faults.lock();
         for fault in faults.iter().filter(|it| !shown.contains(it)) {
             let (project, error) = (fault.project.as_deref(), fault.to_string());
             tracing::error!(project, error, "some manifests are not in use");
@@ -98,7 +98,7 @@ impl App {
 
     /// Does nothing if nothing has changed. The reconciler tells of a store that fails.
     pub(super) fn reload(&self) {
-        if let Err(error) = self.catch_up(&mut lock(&self.upkeep.seen)) {
+        if let Err(error) = self.catch_up(&mut self.upkeep.seen.lock()) {
             tracing::debug!(%error, "cannot reload the manifests");
         }
     }
@@ -126,7 +126,7 @@ impl App {
             Err(error @ (LoadError::Store(_) | LoadError::Engine(_))) => return Err(error),
             Err(error) => {
                 let mut faults = ManifestFault::of_files(&error);
-                let shown = lock(&self.upkeep.faults).clone();
+                let shown = self.upkeep.faults.lock().clone();
                 faults.extend(shown.into_iter().filter(|it| it.project.is_some()));
                 self.upkeep.show(faults);
             }

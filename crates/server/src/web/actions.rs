@@ -1,12 +1,12 @@
 //! What the forms do. Each ends by sending the browser to a page that shows the outcome.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::oneshot;
 use towpath_engine::{HistoryEntry, Progress, Request, RollbackRequest, Task, Whose, Work};
@@ -140,7 +140,7 @@ fn announcing(
         if let Progress::Running { is_plan: false, .. } = progress
             && let Ok(Some(current)) = engine.state_of(&stage).map(|it| it.current_promotion)
             && wanted.as_ref() == Some(&current.freight)
-            && let Ok(Some(announce)) = announce.lock().map(|mut it| it.take())
+            && let Some(announce) = announce.lock().take()
         {
             announce.send(lead_to(&paths, &stage, &current.name)).ok();
         }

@@ -2,8 +2,9 @@
 //! project, so it is done once for each set of manifests.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use towpath_engine::Engine;
 use towpath_model::{Manifests, Meta, PIPELINE_LABEL, Project, Stage};
 
@@ -47,7 +48,7 @@ impl Group {
 impl Atlas {
     pub(super) fn groups(&self, engine: &Engine, project: &Project) -> Arc<[Group]> {
         let manifests = Arc::downgrade(engine.shared_manifests());
-        let mut edition = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut edition = self.0.lock();
         if !edition.manifests.ptr_eq(&manifests) {
             let projects = HashMap::new();
             *edition = Edition {

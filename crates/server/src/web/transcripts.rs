@@ -2,9 +2,9 @@
 //! at their outside writes, which is too seldom for someone who is watching.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use towpath_engine::{Event, HistoryEntry};
 use towpath_model::{StepRecord, StepStatus};
 use towpath_steps::{Event as StepEvent, Writes};
@@ -27,7 +27,7 @@ struct Transcript {
 
 impl Transcripts {
     pub(crate) fn hear(&self, project: &str, stage: &str, event: Event<'_>) {
-        let (mut runs, now) = (self.lock(), Timestamp::now());
+        let (mut runs, now) = (self.0.lock(), Timestamp::now());
         let earlier = (runs.iter()).position(|it| it.project == project && it.stage == stage);
         let mut run = match (event, earlier.and_then(|at| runs.remove(at))) {
             (
@@ -57,7 +57,7 @@ impl Transcripts {
 
     /// Adds what has been heard to the steps of an unfinished promotion, as they are stored.
     pub(super) fn complete(&self, promotion: &mut HistoryEntry) {
-        let runs = self.lock();
+        let runs = self.0.lock();
         let is_its = |it: &&Transcript| {
             (&it.project, &it.stage, &it.freight)
                 == (
@@ -80,10 +80,6 @@ impl Transcripts {
                 }
             }
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Transcript>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

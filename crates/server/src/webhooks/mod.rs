@@ -18,9 +18,10 @@ mod scope;
 mod senders;
 mod unfinished;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use axum::middleware::from_fn_with_state;
+use parking_lot::Mutex;
 use towpath_engine::{Engine, Reconciler};
 
 use self::directory::Directory;
@@ -82,15 +83,11 @@ pub(crate) struct Webhooks {
 impl Webhooks {
     /// The engine as it is now, and the directory of its manifests.
     fn current(&self, reconciler: &Reconciler) -> (Engine, Arc<Directory>) {
-        let mut directory = lock(&self.directory);
+        let mut directory = self.directory.lock();
         let engine = reconciler.engine();
         if !directory.is_of(&engine) {
             *directory = Arc::new(Directory::of(&engine));
         }
         (engine, Arc::clone(&directory))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

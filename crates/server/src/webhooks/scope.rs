@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use towpath_engine::{Engine, Task, Work};
 use towpath_model::{Project, Source};
 
+use super::Webhooks;
 use super::directory::Directory;
 use super::event::{Change, Event};
 use super::receiver::Receiver;
 use super::unfinished::{Awaited, Promotion};
-use super::{Webhooks, lock};
 use crate::problem::Problem;
 
 pub(super) struct Scope<'a> {
@@ -75,7 +75,7 @@ impl<'a> Scope<'a> {
 
     /// Takes up the unfinished promotions that are wanted.
     pub(super) fn resume(&mut self, is_wanted: impl Fn(&Promotion) -> bool) -> Result<(), Problem> {
-        let (store, mut unfinished) = (self.engine.store(), lock(&self.webhooks.unfinished));
+        let (store, mut unfinished) = (self.engine.store(), self.webhooks.unfinished.lock());
         unfinished.catch_up(&*store)?;
         for project in self.projects.iter().map(|it| it.name()) {
             let wanted = unfinished.of(&*store, project)?.filter(|it| is_wanted(it));

@@ -16,11 +16,12 @@ mod ledger;
 mod snapshot;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use towpath_git::{EntryKind, Mirror};
 use towpath_model::Labels;
@@ -79,7 +80,7 @@ struct Shared {
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, (Ledger, Claims)> {
         // A write that a panic cut short has either landed or not, which the next push finds out.
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 

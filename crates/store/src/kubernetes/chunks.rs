@@ -6,9 +6,10 @@
 //! A reader that misses one has been overtaken, and reads the object again.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use towpath_cluster::{Age, Error, Target, json};
 use towpath_model::API_VERSION;
@@ -37,17 +38,13 @@ struct Cached {
 
 impl Cache {
     fn keep(&self, chunk: &str, text: &str) {
-        let mut cached = self.lock();
+        let mut cached = self.0.lock();
         if cached.bytes + text.len() > CACHE_BYTES {
             *cached = Cached::default();
         }
         if cached.texts.insert(chunk.to_owned(), text.into()).is_none() {
             cached.bytes += text.len();
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Cached> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -91,7 +88,7 @@ impl Slot<'_> {
     pub(super) fn text(&self, half: &Half) -> Result<Result<String, String>, Error> {
         let (mut whole, cache) = (half.json.clone(), &self.store.chunks);
         for name in &half.chunks {
-            let cached = cache.lock().texts.get(name).cloned();
+            let cached = cache.0.lock().texts.get(name).cloned();
             if let Some(text) = cached {
                 whole += &text;
                 continue;

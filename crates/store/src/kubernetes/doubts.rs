@@ -4,9 +4,9 @@
 //! itself. Only that caller, though: the same change from another thread is a second change.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::kept::Part;
@@ -22,24 +22,20 @@ pub(super) struct Doubts(Mutex<VecDeque<(String, String)>>);
 impl Doubts {
     pub(super) fn add(&self, kind: &str, part: Part, record: &Record, token: String) {
         let call = fingerprint(kind, part, record);
-        let mut doubts = self.lock();
+        let mut doubts = self.0.lock();
         doubts.truncate(CAPACITY - 1);
         doubts.push_front((call, token));
     }
 
     /// The tokens of this thread's earlier attempts at the same update.
     pub(super) fn about(&self, kind: &str, part: Part, record: &Record) -> Vec<String> {
-        if self.lock().is_empty() {
+        if self.0.lock().is_empty() {
             return Vec::new();
         }
         let call = fingerprint(kind, part, record);
-        let doubts = self.lock();
+        let doubts = self.0.lock();
         let same = doubts.iter().filter(|it| it.0 == call);
         same.map(|it| it.1.clone()).collect()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<(String, String)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

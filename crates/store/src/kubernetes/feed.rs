@@ -4,9 +4,10 @@
 //! earlier bookmark is valid.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex};
 use towpath_cluster::{Error as ClusterError, Event, Watch, json};
 
 use super::chunks::CHUNK_LABEL;
@@ -64,7 +65,7 @@ impl Feed {
                 if let Event::Listed(it) | Event::Changed(it) | Event::Deleted(it) = &event {
                     horizon.note(home, it);
                 }
-                shared.ring().take_in(&installation, home, event);
+                shared.ring.lock().take_in(&installation, home, event);
                 shared.moved.notify_all();
             };
             let watch = (store.cluster).watch(selection.labelled(&labels).only_metadata(), tell);
@@ -81,8 +82,9 @@ impl Feed {
     ) -> Result<Changes, Arc<ClusterError>> {
         let is_quiet = |it: &mut Ring| it.is_following() && Some(&it.bookmark()) == since;
         let is_listing = |it: &mut Ring| !it.is_following() && it.failure().is_none();
-        let ring = self.wait_while(self.shared.ring(), patience, is_quiet);
-        let ring = self.wait_while(ring, LISTING_TIMEOUT, is_listing);
+        let (mut ring, moved) = (self.shared.ring.lock(), &self.shared.moved);
+        moved.wait_while_for(&mut ring, is_quiet, patience);
+        moved.wait_while_for(&mut ring, is_listing, LISTING_TIMEOUT);
         if !ring.is_following() {
             let slow = || ClusterError::NotYet("its objects are still being listed".to_owned());
             return Err(ring.failure().unwrap_or_else(|| slow().into()));
@@ -91,22 +93,6 @@ impl Feed {
             Some(changes) => Changes::Since(changes, ring.bookmark()),
             None => Changes::Relist(ring.bookmark()),
         })
-    }
-
-    fn wait_while<'a>(
-        &self,
-        ring: MutexGuard<'a, Ring>,
-        limit: Duration,
-        condition: impl FnMut(&mut Ring) -> bool,
-    ) -> MutexGuard<'a, Ring> {
-        let waited = self.shared.moved.wait_timeout_while(ring, limit, condition);
-        waited.unwrap_or_else(PoisonError::into_inner).0
-    }
-}
-
-impl Shared {
-    fn ring(&self) -> MutexGuard<'_, Ring> {
-        self.ring.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -23,7 +23,12 @@ pub(super) fn selector(home: Home, kind: Option<&str>, labels: &Labels) -> Strin
 
 impl KubernetesStore {
     /// By name.
-    pub(super) fn records(&self, collection: Collection<'_>, labels: &Labels, age: Age<'_>) -> Result<Vec<Record>, Error> {
+    pub(super) fn records(
+        &self,
+        collection: Collection<'_>,
+        labels: &Labels,
+        age: Age<'_>,
+    ) -> Result<Vec<Record>, Error> {
         let home = Home::of(collection.kind);
         let selector = selector(home, Some(collection.kind), labels);
         let selection = self

@@ -21,9 +21,10 @@ mod write;
 
 use std::collections::BTreeSet;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use towpath_cluster::{Age, Cluster, Error as ClusterError, Kind};
 use towpath_model::{API_VERSION, Labels};
@@ -225,7 +226,7 @@ impl KubernetesStore {
     }
 
     fn feed(&self) -> Result<Arc<Feed>, Error> {
-        let mut feed = self.feed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut feed = self.feed.lock();
         Ok(Arc::clone(match &mut *feed {
             Some(feed) => feed,
             none => none.insert(Feed::start(self)?.into()),

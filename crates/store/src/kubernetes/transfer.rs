@@ -51,9 +51,11 @@ impl KubernetesStore {
         Home::ALL.into_iter().try_for_each(|home| {
             let labels = selector(home, None, &Labels::new());
             let selection = self.kind(home).within(namespace).labelled(&labels);
-            self.each_record(home, selection.aged(Age::Exactly(&revision)), &mut |kind, record| {
-                take(kind, record).map_err(Error::Transfer)
-            })
+            self.each_record(
+                home,
+                selection.aged(Age::Exactly(&revision)),
+                &mut |kind, record| take(kind, record).map_err(Error::Transfer),
+            )
         })
     }
 

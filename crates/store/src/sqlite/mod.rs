@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde_json::Value;
 use towpath_model::Labels;
@@ -65,9 +65,7 @@ impl SqliteStore {
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
         // A transaction that a panic cut short has been rolled back.
-        self.connection
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.connection.lock()
     }
 
     fn unavailable(&self, cause: impl Into<Cause>) -> Error {
@@ -161,7 +159,7 @@ impl Store for SqliteStore {
         let since = since.and_then(|it| it.0.parse::<i64>().ok());
         let is_quiet =
             |it: &mut Connection| rows::latest_version(it).is_ok_and(|it| Some(it) == since);
-        drop((self.written).wait_timeout_while(self.connection(), patience, is_quiet));
+        (self.written).wait_while_for(&mut self.connection(), is_quiet, patience);
         self.transact(TransactionBehavior::Deferred, |transaction| {
             let latest = rows::latest_version(transaction)?;
             let bookmark = Bookmark(latest.to_string());

@@ -1,5 +1,4 @@
 use std::fs;
-use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -7,6 +6,7 @@ use towpath_git::{Mirrors, Remote};
 use towpath_model::{Labels, Meta};
 use towpath_net::Auth;
 use towpath_store::{Collection, Error, GitAddress, GitOptions, GitStore, Record, Store};
+use towpath_testkit::eventually;
 use towpath_testkit::git_http::GitHttp;
 use towpath_testkit::repo::{BARE_NAME, Repo};
 
@@ -82,16 +82,6 @@ fn lengthen(repo: &Repo, name: &str, commits: usize) {
         repo.git(&["commit", "--allow-empty", "--message", "filler"]);
     }
     repo.git(&["push", "origin", &format!("HEAD:{name}")]);
-}
-
-fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
-    let mut looks = (0..2400).map(|_| {
-        look().or_else(|| {
-            thread::sleep(Duration::from_millis(50));
-            None
-        })
-    });
-    looks.find_map(|it| it).unwrap()
 }
 
 #[test]

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use towpath_testkit::client::{self, Method};
@@ -286,14 +284,10 @@ impl Controller {
         (reply.status().as_u16(), reply.text().unwrap())
     }
 
-    /// The deadline only ends a test that has failed.
     #[track_caller]
     pub(crate) fn eventually(&self, what: &str, mut is_true: impl FnMut() -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(180);
-        while !is_true() {
-            assert!(Instant::now() < deadline, "never: {what}\n{}", self.log());
-            thread::sleep(Duration::from_millis(100));
-        }
+        let complaint = || format!("never: {what}\n{}", self.log());
+        towpath_testkit::eventually_or(complaint, || is_true().then_some(()));
     }
 
     /// Such as `TERM`, `STOP` or `CONT`.

@@ -3,8 +3,6 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use towpath_testkit::client::{self, Method, RequestBuilder};
@@ -100,14 +98,10 @@ impl<'a> Served<'a> {
         self.run_as(&self.token, arguments)
     }
 
-    /// The deadline only ends a test that has failed.
     #[track_caller]
-    pub(crate) fn eventually(&self, what: &str, is_true: impl Fn() -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(90);
-        while !is_true() {
-            assert!(Instant::now() < deadline, "never: {what}\n{}", self.log());
-            thread::sleep(Duration::from_millis(50));
-        }
+    pub(crate) fn eventually(&self, what: &str, mut is_true: impl FnMut() -> bool) {
+        let complaint = || format!("never: {what}\n{}", self.log());
+        towpath_testkit::eventually_or(complaint, || is_true().then_some(()));
     }
 
     pub(crate) fn ask_to_stop(&self) {

@@ -11,9 +11,6 @@ use crate::{
     WebhookAction, WebhookReceiver, WebhookSender, WebhookTarget, WebhookTargetKind, did_you_mean,
 };
 
-/// A receiver's URL is a plain digest of it and of names that are no secret.
-const SHORTEST_SECRET: usize = 16;
-
 pub(super) fn check(manifests: &Manifests, source: &Source<'_>) {
     let project = manifests.projects.get(&source.metadata.namespace);
     let all = match (source.kind, project) {
@@ -67,7 +64,7 @@ fn secret(
 ) {
     match manifests.receiver_secret(project, sender) {
         Err(fault) => document.undefined(path, fault),
-        Ok(secret) if secret.len() < SHORTEST_SECRET => document.undefined(
+        Ok(secret) if secret.len() < WebhookReceiver::SHORTEST_SECRET => document.undefined(
             path,
             "this secret is so short that the receiver's URL could be guessed; \
              `openssl rand -hex 24` makes a good one",

@@ -1,7 +1,6 @@
 //! Which requests go into the audit log, and in what words. Queries and bodies never do.
 
 use std::collections::BTreeMap;
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
 use axum::Extension;
@@ -175,7 +174,7 @@ async fn write(
     projects.retain(|name, _| engine.manifests().projects.contains_key(name));
     let written = app.blocking(move |app| {
         // Taking turns is cheaper than losing races.
-        let _turn = (app.access.audit_turn.lock()).unwrap_or_else(PoisonError::into_inner);
+        let _turn = app.access.audit_turn.lock();
         Ok(append(app.store(), &entry, &projects)?)
     });
     // What is done is done, so the caller gets their answer. A failure is in the server's log.

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 /// How long a token or a right outlasts its revocation.
 const FRESH_FOR: Duration = Duration::from_secs(10);
@@ -17,7 +18,7 @@ impl<Q: Eq + Hash, A: Clone> Answers<Q, A> {
     }
 
     pub(super) fn recall(&self, question: &Q) -> Option<A> {
-        let all = self.lock();
+        let all = self.0.lock();
         let (asked, answer) = all.get(question)?;
         (asked.elapsed() < FRESH_FOR).then(|| answer.clone())
     }
@@ -32,7 +33,7 @@ impl<Q: Eq + Hash, A: Clone> Answers<Q, A> {
             return Ok(answer);
         }
         let (asked, answer) = (Instant::now(), ask()?);
-        let mut all = self.lock();
+        let mut all = self.0.lock();
         if all.len() >= MOST {
             all.clear();
         }
@@ -41,11 +42,8 @@ impl<Q: Eq + Hash, A: Clone> Answers<Q, A> {
     }
 
     pub(super) fn forget_the_stale(&self) {
-        self.lock()
+        self.0
+            .lock()
             .retain(|_, (asked, _)| asked.elapsed() < FRESH_FOR);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<Q, (Instant, A)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,7 +1,7 @@
 //! The authorization code flow, with PKCE.
 
 use std::error::Error;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, iter};
 
@@ -15,6 +15,7 @@ use openidconnect::{
     EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
     PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
 };
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 use towpath_net::{Http, Method, Request, Secret, Url, is_loopback};
@@ -136,11 +137,7 @@ impl Provider {
     }
 
     fn metadata(&self) -> Result<CoreProviderMetadata, Failure> {
-        let discovered = || {
-            self.discovered
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
+        let discovered = || self.discovered.lock();
         let fresh = discovered()
             .clone()
             .filter(|(at, _)| at.elapsed() < FRESH_FOR);

@@ -16,7 +16,7 @@ use crate::access::Caller;
 use crate::app::App;
 use crate::problem::Problem;
 use crate::upkeep::applied::Library;
-use crate::upkeep::{LoadError, ManifestFault, lock};
+use crate::upkeep::{LoadError, ManifestFault};
 
 const CLAIM: &str = "_amending";
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -72,7 +72,7 @@ impl<'a> Transaction<'a> {
     ) -> Result<Amended, Problem> {
         self.check_reach(identities)?;
         let (app, options) = (self.app, self.app.upkeep_options()?);
-        let mut seen = lock(&app.upkeep.seen);
+        let mut seen = app.upkeep.seen.lock();
         let claim = wait_for_claim(PATIENCE, || app.store().try_claim(SYSTEM_PROJECT, CLAIM))?
             .ok_or_else(|| refused("a restore or another change is under way; try again"))?;
         let files = seen.reader.read(&*options.source).map(|it| it.files);

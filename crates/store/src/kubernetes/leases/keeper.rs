@@ -1,9 +1,10 @@
 //! The Leases that this process holds, and the one thread that renews them.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
+use parking_lot::{Condvar, Mutex};
 use serde_json::json;
 use towpath_cluster::{Cluster, Error, Target};
 
@@ -74,7 +75,7 @@ impl Keeper {
             duration,
             renewed: Mutex::new(Some(asked)),
         });
-        let mut roll = lock(&self.roll);
+        let mut roll = self.roll.lock();
         if !roll.has_thread {
             let (builder, own) = (thread::Builder::new(), Arc::clone(self));
             (builder.name("leases".to_owned()).spawn(move || own.run()))
@@ -89,25 +90,24 @@ impl Keeper {
     }
 
     pub(super) fn keeps(&self, uid: &str) -> bool {
-        lock(&self.roll).tenures.iter().any(|it| it.0.uid == uid)
+        self.roll.lock().tenures.iter().any(|it| it.0.uid == uid)
     }
 
     /// Until nothing is held.
     fn run(&self) {
-        let mut roll = lock(&self.roll);
+        let mut roll = self.roll.lock();
         while let Some((tenure, due)) = roll.tenures.iter_mut().min_by_key(|it| it.1) {
             let now = Instant::now();
             if *due > now {
                 let pause = *due - now;
-                let waited = self.has_news.wait_timeout(roll, pause);
-                roll = waited.unwrap_or_else(PoisonError::into_inner).0;
+                self.has_news.wait_for(&mut roll, pause);
                 continue;
             }
             *due = now + tenure.renewal_interval();
             let tenure = Arc::clone(tenure);
             drop(roll);
             self.renew(&tenure);
-            roll = lock(&self.roll);
+            roll = self.roll.lock();
         }
         roll.has_thread = false;
     }
@@ -117,10 +117,10 @@ impl Keeper {
         let patch = json!({"metadata": {"uid": tenure.uid}, "spec": {"renewTime": micro_time()}});
         let asked = Moment::now();
         match self.cluster.merge(&tenure.target, &patch) {
-            Ok(_) => *lock(&tenure.renewed) = Some(asked),
+            Ok(_) => *tenure.renewed.lock() = Some(asked),
             // To name another `uid` is to change it, which is invalid.
             Err(error) if matches!(error.status(), Some(404 | 422)) => {
-                *lock(&tenure.renewed) = None;
+                *tenure.renewed.lock() = None;
                 self.forget(tenure);
             }
             Err(_) => {}
@@ -128,7 +128,7 @@ impl Keeper {
     }
 
     fn forget(&self, tenure: &Arc<Tenure>) {
-        (lock(&self.roll).tenures).retain(|it| !Arc::ptr_eq(&it.0, tenure));
+        (self.roll.lock().tenures).retain(|it| !Arc::ptr_eq(&it.0, tenure));
         self.has_news.notify_one();
     }
 }
@@ -142,12 +142,12 @@ impl Tenure {
 impl Claim for Lease {
     /// The last third of its duration is left for a write that has just been begun.
     fn is_held(&self) -> bool {
-        let renewed = *lock(&self.tenure.renewed);
+        let renewed = *self.tenure.renewed.lock();
         renewed.is_some_and(|at| at.elapsed() < self.tenure.duration * 2 / 3)
     }
 
     fn is_lost(&self) -> bool {
-        lock(&self.tenure.renewed).is_none()
+        self.tenure.renewed.lock().is_none()
     }
 
     fn retire(self: Box<Self>) {}
@@ -162,8 +162,4 @@ impl Drop for Lease {
             self.keeper.cluster.delete(target, uid).ok();
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

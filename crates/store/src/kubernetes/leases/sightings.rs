@@ -1,10 +1,10 @@
 //! Since when other people's Leases have been seen as they are.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde_json::Value;
 use towpath_cluster::json;
 
@@ -34,10 +34,7 @@ struct Sighting {
 
 impl Sightings {
     pub(super) fn forget(&self) {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clear();
+        self.0.lock().clear();
     }
 
     pub(super) fn judge(&self, lease: &Value) -> Verdict {
@@ -46,7 +43,7 @@ impl Sightings {
         let seconds = lease["spec"]["leaseDurationSeconds"].as_u64();
         let duration = seconds.map_or(Leases::DEFAULT_DURATION, Duration::from_secs);
 
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.lock();
         let earlier = all.remove(name).filter(|it| it.uid == uid);
         let is_new = earlier.is_none();
         if is_new {
