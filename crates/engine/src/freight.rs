@@ -170,7 +170,11 @@ impl Engine {
         let name = spec.fingerprint();
         if spec.alias.is_empty() {
             for alias in decide::freight_aliases(&name) {
-                if self.freight_called(project.name(), &alias)?.is_none() {
+                if self
+                    .glancing()
+                    .freight_called(project.name(), &alias)?
+                    .is_none()
+                {
                     spec.alias = alias;
                     break;
                 }

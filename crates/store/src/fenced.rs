@@ -115,6 +115,10 @@ impl Store for Fenced {
         self.read(|| self.store.list(collection, labels))
     }
 
+    fn glance(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
+        self.read(|| self.store.glance(collection, labels))
+    }
+
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
         self.store.watch(since, patience)
     }

@@ -397,8 +397,11 @@ fn a_glance_is_a_list_where_the_cache_cannot_catch_up() {
         true => Response::new(500),
         false => forward(),
     });
-    let warehouses = Typed::<WarehouseStatus>::new(&store, &project.name).glancing(true);
+    let warehouses = Typed::<WarehouseStatus>::new(&store, &project.name);
     (warehouses.set_status("app", |it| it.spec_fingerprint.push('x'))).unwrap();
+    // A controller's store is behind its Lease.
+    let store = towpath_store::Fenced::new(std::sync::Arc::new(store), None);
+    let warehouses = Typed::<WarehouseStatus>::new(&store, &project.name).glancing(true);
     assert_eq!(warehouses.list(&Default::default()).unwrap().len(), 1);
     assert!(proxy.take_requests().iter().any(is_cached));
 }
