@@ -30,6 +30,8 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub struct SqliteStore {
     folder: PathBuf,
     connection: Mutex<Connection>,
+    /// The write-ahead log, unless the database has none.
+    log: Option<File>,
     /// By this process. What others write is seen when a wait times out.
     written: Condvar,
 }
@@ -58,6 +60,7 @@ impl SqliteStore {
         }
         Ok(Self {
             folder: folder.to_owned(),
+            log: take_over_syncing(&connection).map_err(unavailable)?,
             connection: Mutex::new(connection),
             written: Condvar::new(),
         })
@@ -86,13 +89,24 @@ impl SqliteStore {
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
         let mut connection = self.connection();
+        let changes_before = connection.total_changes();
         let result = connection
             .transaction_with_behavior(behavior)
             .and_then(|transaction| {
                 let value = work(&transaction)?;
                 transaction.commit().map(|()| value)
             });
-        result.map_err(|cause| self.unavailable(cause))
+        let has_written = connection.total_changes() != changes_before;
+        drop(connection);
+        let value = result.map_err(|cause| self.unavailable(cause))?;
+        if has_written {
+            self.sync()?;
+        }
+        Ok(value)
+    }
+
+    fn sync(&self) -> Result<(), Error> {
+        (self.log.iter().try_for_each(File::sync_data)).map_err(|cause| self.unavailable(cause))
     }
 
     /// Calls `write` with the stored record, if that is at `version` (None: if there is none).
@@ -144,6 +158,19 @@ fn connect(folder: &Path) -> Result<(Connection, usize), Cause> {
     connection.pragma_update(None, "synchronous", "FULL")?;
     let version = schema::version(&connection)?;
     Ok((connection, version))
+}
+
+/// SQLite would sync its log while holding the database, so that writers wait for the disk one after
+/// another. When each syncs it after its commit, they wait together. SQLite keeps no lock on that
+/// file, so closing it drops none.
+fn take_over_syncing(connection: &Connection) -> Result<Option<File>, Cause> {
+    let mode: String = connection.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+    let path = connection.path().filter(|_| mode == "wal");
+    let log = path.and_then(|it| File::open(format!("{it}-wal")).ok());
+    if log.is_some() {
+        connection.pragma_update(None, "synchronous", "NORMAL")?;
+    }
+    Ok(log)
 }
 
 impl Store for SqliteStore {
@@ -273,6 +300,6 @@ impl Store for SqliteStore {
         }
         transaction.commit().map_err(failed)?;
         self.written.notify_all();
-        Ok(())
+        self.sync()
     }
 }
