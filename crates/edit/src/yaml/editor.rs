@@ -10,6 +10,7 @@ use super::document::Document;
 use super::layout::Layout;
 use super::parse::each_document;
 use super::pieces::Pieces;
+use super::survey::Survey;
 use crate::error::Cause;
 use crate::limits::MAX_BYTES;
 use crate::lines::Lines;
@@ -45,14 +46,12 @@ impl Editor {
 
     /// As [`Self::new`], without a second copy of a large text.
     pub fn from_string(text: String) -> Result<Self, Error> {
-        let (mut ranges, mut layout, mut first) = (Vec::new(), Layout::default(), None);
-        each_document(&text, |start, document| {
-            if !layout.is_complete() {
-                layout = layout.or(Layout::of(&document));
-            }
-            ranges.push(start..start + document.text.len());
-            first.get_or_insert(document);
-        })?;
+        let Survey {
+            mut ranges,
+            layout,
+            first,
+            ..
+        } = Survey::of(&text)?;
         let document = first.unwrap_or_else(|| {
             ranges.push(0..text.len());
             Document::blank(&text)

@@ -22,6 +22,7 @@ mod quote;
 mod remove;
 mod replace;
 mod schema;
+mod survey;
 mod verify;
 mod write;
 

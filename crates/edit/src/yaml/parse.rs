@@ -15,11 +15,12 @@ use crate::limits::{BYTES_PER_NODE, MAX_ALIASED_NODES, MAX_BYTES, MAX_DEPTH};
 use crate::lines::Lines;
 use crate::resolve::Id;
 
-/// Hands each document to `receive`, with the offset of its text in `source`.
+/// Hands each document to `receive`, with the offset of its text in `source`. Returns how many
+/// nodes their aliases expand to.
 pub(super) fn each_document(
     source: &str,
     mut receive: impl FnMut(usize, Document),
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
     if source.len() > MAX_BYTES {
         return Err(Cause::TooLarge.into());
     }
@@ -36,7 +37,8 @@ pub(super) fn each_document(
     };
     stream
         .documents(&mut receive)
-        .map_err(|error| error.located(source, 0))
+        .map_err(|error| error.located(source, 0))?;
+    Ok(stream.aliased)
 }
 
 struct Stream<'a> {
