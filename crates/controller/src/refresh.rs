@@ -1,7 +1,5 @@
 //! Kargo's way to ask for a look now: an annotation with a new value, answered in the status.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 use towpath_cluster::json::{self, annotation};
 use towpath_cluster::{Cluster, Error};
@@ -32,7 +30,7 @@ pub(crate) fn answer(cluster: &Cluster, reconciler: &Reconciler, key: &Key) -> R
         return Ok(());
     };
     let work = (tasks(key.kind).iter()).map(|task| Work::new(&key.home, *task, &key.name));
-    reconciler.hasten(work, Duration::ZERO);
+    reconciler.hasten(work);
     let patch = json!({"metadata": {"uid": json::uid(&object)}, "status": {ANSWER: token}});
     cluster.merge_status(&target, &patch).map(drop)
 }

@@ -31,6 +31,7 @@ mod reconcile;
 mod revision;
 mod run;
 mod runtime;
+mod side_by_side;
 mod snapshots;
 mod state_access;
 mod status;
@@ -40,6 +41,7 @@ mod verification;
 mod waiting;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use towpath_model::decide::Retention;
 use towpath_model::{
@@ -197,6 +199,13 @@ impl Engine {
 
     fn stored<'a, S: Stored>(&'a self, project: &'a str) -> Typed<'a, S> {
         Typed::new(&*self.store, project).glancing(self.is_glancing)
+    }
+
+    /// Its discoveries share whatever a git server has been asked after that time.
+    fn as_of(&self, asked_at: Option<Instant>) -> Self {
+        let mut engine = self.clone();
+        engine.runtime.asked_at = asked_at;
+        engine
     }
 
     /// For finding out whether there is work. Its lists [may lag](Store::glance), except under a

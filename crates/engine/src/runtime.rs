@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use jiff::Timestamp;
 use towpath_model::decide;
@@ -104,6 +105,7 @@ pub struct Runtime {
     /// Where a server's pages are.
     pub(crate) external_url: Option<Arc<towpath_net::Url>>,
     pub(crate) courier: Option<Arc<crate::notify::Courier>>,
+    pub(crate) asked_at: Option<Instant>,
 }
 
 /// What a run of steps is about, besides its project.
@@ -149,6 +151,7 @@ impl Runtime {
             user,
             external_url: None,
             courier: None,
+            asked_at: None,
         })
     }
 

@@ -24,7 +24,7 @@ impl Branches {
 impl Mirror {
     /// Every branch on the remote, in one round trip. Fetches nothing.
     pub fn branches(&self) -> Result<Branches, Error> {
-        Ok(Branches::of(&self.list(Scope::Everything)?))
+        Ok(Branches::of(&*self.list(Scope::Everything)?))
     }
 
     /// As [`Self::branches`], and what `pick` chooses from the answer is in the mirror.

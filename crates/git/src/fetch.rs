@@ -4,6 +4,7 @@
 //! object that is present is complete, and presence is the only test that anything needs.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::directory::{Lock, id_lines};
 use crate::listing::{Listing, Scope};
@@ -37,7 +38,7 @@ impl Mirror {
         scope: Scope,
         depth: Depth,
         pick: impl Fn(&Listing) -> Vec<ObjectId>,
-    ) -> Result<Listing, Error> {
+    ) -> Result<Arc<Listing>, Error> {
         self.with_listing(scope, pick, |ids| self.fetch_missing(ids, depth))
     }
 
@@ -47,7 +48,7 @@ impl Mirror {
         scope: Scope,
         pick: impl Fn(&Listing) -> Vec<ObjectId>,
         fetch: impl Fn(&[ObjectId]) -> Result<(), Error>,
-    ) -> Result<Listing, Error> {
+    ) -> Result<Arc<Listing>, Error> {
         let mut listing = self.list(scope)?;
         let mut retries = 5;
         loop {
@@ -56,7 +57,7 @@ impl Mirror {
                 Ok(()) => return Ok(listing),
                 Err(error @ Error::Remote { .. }) if retries > 0 => {
                     retries -= 1;
-                    listing = self.list(scope)?;
+                    listing = self.as_of(None).list(scope)?;
                     if pick(&listing) == wanted {
                         return Err(error);
                     }

@@ -1,11 +1,17 @@
-//! What a remote's names point at right now.
+//! What a remote's names point at right now. Those who ask at the same time share one request.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::{Error, Mirror, ObjectId};
 
 const BRANCHES: &str = "refs/heads/";
 const TAGS: &str = "refs/tags/";
+/// For someone else's request, which may have stalled.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Which names to ask for. Leaving out the rest spares a forge listing every pull request.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +29,17 @@ pub(crate) struct Listing {
     pub(crate) default_branch: Option<String>,
     pub(crate) branches: BTreeMap<String, ObjectId>,
     pub(crate) tags: BTreeMap<String, ObjectId>,
+}
+
+/// By [`Scope`].
+#[derive(Default)]
+pub(crate) struct Listings([(Mutex<Inquiries>, Condvar); 4]);
+
+#[derive(Default)]
+struct Inquiries {
+    /// With when its request began.
+    latest: Option<(Instant, Arc<Listing>)>,
+    under_way: usize,
 }
 
 impl Listing {
@@ -51,7 +68,33 @@ impl Mirror {
         self.list(Scope::Branches).map(drop)
     }
 
-    pub(crate) fn list(&self, scope: Scope) -> Result<Listing, Error> {
+    pub(crate) fn list(&self, scope: Scope) -> Result<Arc<Listing>, Error> {
+        let now = Instant::now();
+        let asked_at = self.asked_at.unwrap_or(now);
+        let limit = self.deadline.into_iter().fold(now + PATIENCE, Instant::min);
+        let (inquiries, has_answer) = &self.commons().listings.0[scope as usize];
+        let fresh = |it: &Inquiries| it.latest.clone().filter(|(began, _)| *began > asked_at);
+
+        let mut known = inquiries.lock();
+        let is_coming = |it: &mut Inquiries| it.under_way > 0 && fresh(it).is_none();
+        has_answer.wait_while_until(&mut known, is_coming, limit);
+        if let Some((_, listing)) = fresh(&known) {
+            return Ok(listing);
+        }
+        known.under_way += 1;
+        let began = Instant::now();
+        let answer = MutexGuard::unlocked(&mut known, || self.ask_for_names(scope)).map(Arc::new);
+        known.under_way -= 1;
+        if let Ok(listing) = &answer
+            && known.latest.as_ref().is_none_or(|it| it.0 < began)
+        {
+            known.latest = Some((began, Arc::clone(listing)));
+        }
+        has_answer.notify_all();
+        answer
+    }
+
+    fn ask_for_names(&self, scope: Scope) -> Result<Listing, Error> {
         let mut git = self.git();
         git.args(&["ls-remote"]);
         match scope {

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use towpath_net::{Auth, Guard, mask_url_passwords};
 
 use crate::address::Address;
+use crate::commons::{Commons, Recent};
 use crate::credentials::Credentials;
 use crate::directory::Directory;
 use crate::objects::Objects;
@@ -33,16 +34,20 @@ impl fmt::Debug for Remote {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Mirrors {
     cache_dir: PathBuf,
     guard: Guard,
+    recent: Arc<Recent>,
 }
 
 impl Mirrors {
     pub fn new(cache_dir: PathBuf) -> Self {
-        let guard = Guard::default();
-        Self { cache_dir, guard }
+        Self {
+            cache_dir,
+            guard: Guard::default(),
+            recent: Arc::default(),
+        }
     }
 
     /// For one project of a server, which shares no mirror with another.
@@ -72,6 +77,7 @@ impl Mirrors {
         let directory = Directory::ensure(cache_dir.join(MIRRORS).join(name))?;
         let shared = Shared {
             objects: Objects::open(directory.path().join("objects"))?,
+            commons: self.recent.of(directory.path(), remote.insecure),
             directory,
             address,
             credentials,
@@ -81,6 +87,7 @@ impl Mirrors {
         Ok(Mirror {
             shared: Arc::new(shared),
             deadline: None,
+            asked_at: None,
         })
     }
 }
@@ -100,6 +107,7 @@ pub(crate) fn readable_name(key: &str) -> String {
 pub struct Mirror {
     pub(crate) shared: Arc<Shared>,
     pub(crate) deadline: Option<Instant>,
+    pub(crate) asked_at: Option<Instant>,
 }
 
 pub(crate) struct Shared {
@@ -109,6 +117,7 @@ pub(crate) struct Shared {
     pub(crate) insecure: bool,
     directory: Directory,
     objects: Objects,
+    commons: Arc<Commons>,
 }
 
 impl Mirror {
@@ -130,8 +139,24 @@ impl Mirror {
     /// The same mirror, giving up on the remote and on the lock at `deadline`.
     #[must_use]
     pub fn with_deadline(&self, deadline: Option<Instant>) -> Self {
-        let shared = Arc::clone(&self.shared);
-        Self { shared, deadline }
+        Self {
+            deadline,
+            ..self.clone()
+        }
+    }
+
+    /// The same mirror, content with anything that the remote has been asked after `asked_at`.
+    /// With none, each call is answered by a request that has begun after it.
+    #[must_use]
+    pub fn as_of(&self, asked_at: Option<Instant>) -> Self {
+        Self {
+            asked_at,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn commons(&self) -> &Commons {
+        &self.shared.commons
     }
 
     pub(crate) fn directory(&self) -> &Directory {

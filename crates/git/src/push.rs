@@ -9,7 +9,7 @@ use crate::listing::{branch_ref, tag_ref};
 use crate::program::{Git, printable, said};
 use crate::{Error, Mirror, ObjectId, Revision};
 
-const LONGEST_LINE: usize = 100;
+const LONGEST_LINE: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Push {

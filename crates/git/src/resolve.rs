@@ -28,7 +28,7 @@ impl Mirror {
     /// All names are asked of the remote at once. A commit that is present needs no network.
     pub fn resolve(&self, revisions: &[Revision]) -> Result<Vec<Option<Resolved>>, Error> {
         let listing = match scope(revisions)? {
-            None => Listing::default(),
+            None => Default::default(),
             Some(scope) => self.list_and_fetch(scope, Depth::FIRST, |listing| {
                 revisions
                     .iter()

@@ -68,7 +68,7 @@ impl Mirror {
 
     /// Every tag on the remote, by name. Fetches nothing.
     pub fn tags(&self) -> Result<Vec<TagRef>, Error> {
-        let tags = self.list(Scope::Tags)?.tags.into_iter();
+        let tags = self.list(Scope::Tags)?.tags.clone().into_iter();
         Ok(tags.map(|(name, id)| TagRef { name, id }).collect())
     }
 
@@ -83,7 +83,7 @@ impl Mirror {
                 Vec::from_iter(tags.iter().map(|tag| listing.tags.get(&tag.name).copied()))
             };
             let pick = |listing: &Listing| current(listing).into_iter().flatten().collect();
-            ids = current(&self.list_and_fetch(Scope::Tags, Depth::WITH_PARENTS, pick)?);
+            ids = current(&*self.list_and_fetch(Scope::Tags, Depth::WITH_PARENTS, pick)?);
         }
         let remaining = tags
             .iter()

@@ -4,7 +4,8 @@
 //! commits in use safe from a `git gc` run by hand. Git reads every ref each time that it runs, so
 //! there must not be many.
 
-use std::time::{Duration, Instant};
+use std::fs::File;
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::directory::{Lock, PACKS, PINS};
 use crate::{Error, Mirror, ObjectId};
@@ -19,11 +20,13 @@ const MOST_LOOSE_OBJECTS: usize = 20;
 impl Mirror {
     pub(crate) fn pin(&self, id: ObjectId) -> Result<(), Error> {
         let name = format!("{PINS}/{id}");
-        let renewed = self.directory().path().join(&name).exists();
-        self.directory().write(&name, &format!("{id}\n"))?;
-        if renewed {
+        let (line, path) = (format!("{id}\n"), self.directory().path().join(&name));
+        let renew = || File::open(&path)?.set_modified(SystemTime::now());
+        // One that a power cut has left empty is written again.
+        if self.directory().read(&name)? == line && renew().is_ok() {
             return Ok(());
         }
+        self.directory().write(&name, &line)?;
         let mut commit = self.find_commit(id)?;
         for _ in 0..PIN_REACH {
             let Some(&parent) = commit.as_ref().and_then(|commit| commit.parents.first()) else {

@@ -2,7 +2,6 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Duration;
 
 use towpath_engine::{Engine, Reconciler, Work};
 use towpath_net::Scope;
@@ -90,13 +89,9 @@ impl App {
     }
 
     /// Has whoever reconciles do this ahead of its time. It may block.
-    pub(crate) fn hasten(
-        &self,
-        work: impl IntoIterator<Item = Work>,
-        within: Duration,
-    ) -> Result<(), Problem> {
+    pub(crate) fn hasten(&self, work: impl IntoIterator<Item = Work>) -> Result<(), Problem> {
         match &self.options.home {
-            Home::Own(_) => self.reconciler.hasten(work, within),
+            Home::Own(_) => self.reconciler.hasten(work),
             Home::Kubernetes(kubernetes) => kubernetes.wake(work)?,
         }
         Ok(())

@@ -50,7 +50,10 @@ pub(crate) enum Halt {
     /// The run stops unfinished, and a later one takes it up.
     Waiting(String),
     /// What the step waits for has yet to happen. It is run again after `pause`.
-    NotYet { message: String, pause: Duration },
+    NotYet {
+        message: String,
+        pause: Duration,
+    },
     /// Only in a plan: it needs something that only the promotion will know.
     Unknown,
     /// Trying again cannot help.
@@ -59,12 +62,15 @@ pub(crate) enum Halt {
     Errored(Cause, String),
     /// A safeguard spoke. No later step runs, whatever its `if` or this step's `continueOnError`.
     Refused(String),
-    /// The branch has moved: run again, with this checkout starting from `tip`.
-    Replay {
-        checkout: workspace::Origin,
-        branch: String,
-        tip: ObjectId,
-    },
+    Replay(Replay),
+}
+
+/// The branch has moved: the steps run again, with this checkout starting from `tip`.
+#[derive(Clone, Debug)]
+pub(crate) struct Replay {
+    pub(crate) checkout: workspace::Origin,
+    pub(crate) branch: String,
+    pub(crate) tip: ObjectId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

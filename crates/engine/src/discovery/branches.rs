@@ -1,6 +1,7 @@
 //! Discovers commits on branches.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use towpath_git::{Branches, Commit, ObjectId, Revision};
 use towpath_model::Head;
@@ -14,7 +15,7 @@ use crate::access::text;
 const MOST_COMMITS_EXPLAINED: usize = 100;
 
 /// Commits, the best first, each with its branch.
-type Walked = Result<(String, Commit), towpath_git::Error>;
+type Walked = Result<(String, Arc<Commit>), towpath_git::Error>;
 
 impl Search<'_> {
     pub(super) fn on_branch(&mut self) -> Result<(), String> {
@@ -43,7 +44,7 @@ impl Search<'_> {
             // Unless the default branch has it, a tip goes by its own branch.
             let own = (tips.iter().position(|tip| *tip == commit.id))
                 .filter(|_| branches.default.as_ref() != Some(&names[first]));
-            (names[own.unwrap_or(first)].clone(), commit)
+            (names[own.unwrap_or(first)].clone(), Arc::new(commit))
         };
         self.walk(commits.map(|walked| walked.map(named)))?;
         self.found.passed_over.extend(ranking.passed_over);
@@ -67,7 +68,7 @@ impl Search<'_> {
             return Ok(());
         }
         let mirror = self.mirror.clone();
-        let own = |commit: Commit| {
+        let own = |commit: Arc<Commit>| {
             let is_own = commit.id == tip || !mirror.is_ancestor(commit.id, base.commit)?;
             Ok(is_own.then(|| (head.branch.clone(), commit)))
         };
@@ -88,19 +89,21 @@ impl Search<'_> {
             if self.git.since.is_some_and(|since| time < since) {
                 break;
             }
-            let described = towpath_model::Commit {
-                branch,
-                ..self.describe(&commit)
-            };
-            self.found.visit(&described.id);
+            let id = commit.id.to_string();
+            self.found.visit(&id);
             let objection = match self.promotion_in(&commit).map_err(text)? {
                 Some(stage) => Some(Reason::OwnCommit { stage }),
                 None => self.objection(&commit, vec![("commitDate", time.into())])?,
             };
 
+            // Most are passed over, and never need it.
+            let describe = |search: &Self| towpath_model::Commit {
+                branch,
+                ..search.describe(&commit)
+            };
             let mut stand_ins = later.remove(&commit.id).unwrap_or_default();
             let Some(reason) = objection else {
-                self.offer_with(described, stand_ins)?;
+                self.offer_with(describe(self), stand_ins)?;
                 if self.found.is_complete(self.git) {
                     break;
                 }
@@ -108,7 +111,7 @@ impl Search<'_> {
             };
             if let (Some(&parent), true) = (commit.parents.first(), self.builds.can_wait()) {
                 match reason {
-                    Reason::NoPathChanged => stand_ins.push(described),
+                    Reason::NoPathChanged => stand_ins.push(describe(self)),
                     Reason::OwnCommit { .. } => {}
                     // It may have changed the selected paths, and its successors have that too.
                     _ => stand_ins.clear(),
@@ -118,7 +121,7 @@ impl Search<'_> {
                 *others = stand_ins;
             }
             if self.found.passed_over.len() < MOST_COMMITS_EXPLAINED {
-                self.found.pass_over(commit.id.to_string(), reason);
+                self.found.pass_over(id, reason);
             }
         }
         Ok(())

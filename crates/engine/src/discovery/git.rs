@@ -33,7 +33,7 @@ pub(super) fn discover(
     let (group, known) = (spec.group(position), known_builds(position, occasion));
     let mut search = Search {
         builds: Builds::new(access, git, images, &known)?,
-        mirror: access.mirror(&git.repo_url, git.insecure)?,
+        mirror: (access.mirror(&git.repo_url, git.insecure)?).as_of(occasion.asked_at),
         git,
         found: Findings::default(),
         name: name_at(position),

@@ -11,6 +11,8 @@ mod record;
 mod registry;
 mod tags;
 
+use std::time::Instant;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -68,6 +70,7 @@ struct Occasion<'a> {
     /// None if the Warehouse has been edited since.
     last: Option<&'a WarehouseStatus>,
     now: Timestamp,
+    asked_at: Option<Instant>,
 }
 
 impl SubscriptionReport {
@@ -129,10 +132,11 @@ type Verdict = Result<Result<FreightSpec, NoFreight>, String>;
 impl Engine {
     /// Refreshes the Warehouses called `name`, or all. One that fails does not stop the others.
     pub fn refresh(&self, name: Option<&str>) -> Result<Vec<Refresh>, Error> {
+        let engine = self.as_of(Some(Instant::now()));
         self.warehouses_called(name)?
             .into_iter()
             .map(|(project, warehouse)| {
-                let mut report = self.refresh_warehouse(project, warehouse)?;
+                let mut report = engine.refresh_warehouse(project, warehouse)?;
                 report.revision_config_map = self.keep_warehouse_revision(project, warehouse)?;
                 Ok(report)
             })
@@ -183,6 +187,7 @@ impl Engine {
             warehouse,
             last: is_unedited.then_some(last),
             now,
+            asked_at: self.runtime.asked_at,
         };
         let found = match self.discover_all(&occasion) {
             Ok(found) => found,

@@ -1,16 +1,14 @@
 //! A run's work on previews. Any of them may be broken, so they come after the other Stages, go side
 //! by side, and give up what they wait for once it is out of date.
 
-use std::thread;
-
-use parking_lot::Mutex;
 use towpath_model::{
     Phase, PreviewStatus, Project, Promotion, PromotionStatus, Stage, Trigger, decide,
 };
 
 use super::Survey;
 use crate::run::has_work;
-use crate::{Engine, Error, RunReport, STACK};
+use crate::side_by_side::side_by_side;
+use crate::{Engine, Error, RunReport};
 
 const MOST_AT_ONCE: usize = 16;
 
@@ -78,33 +76,11 @@ impl Engine {
                 }
             }
         }
-        let count = tasks.len();
-        let (tasks, parts) = (
-            Mutex::new(tasks.into_iter().enumerate()),
-            Mutex::new(Vec::new()),
-        );
-        let work = || {
-            let next = || tasks.lock().next();
-            while let Some((place, (project, stage, preview))) = next() {
-                let advance = || self.advance_preview(project, stage, preview, skip_steps);
-                let part = match count {
-                    1 => advance(),
-                    _ => on_thread(stage.name(), advance),
-                };
-                parts.lock().push((place, part));
-            }
+        let advance = |&(project, stage, preview): &_| {
+            self.advance_preview(project, stage, preview, skip_steps)
         };
-        thread::scope(|scope| {
-            for _ in 1..count.min(MOST_AT_ONCE) {
-                scope.spawn(work);
-            }
-            work();
-        });
-        let mut parts = parts.into_inner();
-        parts.sort_by_key(|(place, _)| *place);
-        parts
-            .into_iter()
-            .try_for_each(|(_, part)| part.map(|it| report.absorb(it)))
+        let parts = side_by_side(&tasks, MOST_AT_ONCE, |it| it.1.name(), advance);
+        (parts.into_iter()).try_for_each(|part| part.map(|it| report.absorb(it)))
     }
 
     fn advance_preview(
@@ -177,19 +153,4 @@ impl Engine {
             }
         }
     }
-}
-
-/// Whoever shows progress tells the previews apart by the names of their threads.
-fn on_thread<T: Send>(name: &str, work: impl Fn() -> T + Sync) -> T {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new()
-            .name(name.to_owned())
-            .stack_size(STACK);
-        match builder.spawn_scoped(scope, &work) {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|it| std::panic::resume_unwind(it)),
-            Err(_) => work(),
-        }
-    })
 }

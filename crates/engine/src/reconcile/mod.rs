@@ -7,7 +7,7 @@ mod edition;
 mod queue;
 mod work;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -54,6 +54,9 @@ pub struct Reconciler {
     workers: Crew,
     scouts: Crew,
     couriers: Crew,
+    /// For each refresh that has been asked for, when it last was. Those that one webhook calls for
+    /// can so share one request.
+    asked_at: Mutex<HashMap<Work, Instant>>,
     /// Held while the listener is told of changes.
     watch: Mutex<Watch>,
     is_stopping: AtomicBool,
@@ -107,6 +110,7 @@ impl Reconciler {
             workers: crew(workers),
             scouts: crew(scouts),
             couriers: crew(couriers),
+            asked_at: Mutex::default(),
             watch: Mutex::default(),
             is_stopping: AtomicBool::new(false),
             has_store: AtomicBool::new(true),
@@ -158,9 +162,14 @@ impl Reconciler {
     }
 
     /// Ahead of routine work. Asking again before it has begun changes nothing.
-    pub fn hasten(&self, work: impl IntoIterator<Item = Work>, within: Duration) {
-        let at = self.now().checked_add(within).unwrap_or(Timestamp::MAX);
-        (work.into_iter()).for_each(|work| self.add(work, at, Urgency::Event));
+    pub fn hasten(&self, work: impl IntoIterator<Item = Work>) {
+        let (now, asked_at) = (self.now(), Instant::now());
+        for work in work {
+            if work.task == Task::Refresh && self.scouts.size > 0 {
+                self.asked_at.lock().insert(work.clone(), asked_at);
+            }
+            self.add(work, now, Urgency::Event);
+        }
     }
 
     /// Why the work failed, if it did the last time.
@@ -252,12 +261,9 @@ impl Reconciler {
     fn take_stock_of(&self, is_chosen: impl Fn(&str) -> bool) {
         let engine = self.engine();
         let projects = engine.runtime.projects().filter(|it| is_chosen(it.name()));
-        self.hasten(
-            projects.flat_map(|it| {
-                [Task::TakeStock, Task::Deliver].map(|task| Work::new(it.name(), task, ""))
-            }),
-            Duration::ZERO,
-        );
+        self.hasten(projects.flat_map(|it| {
+            [Task::TakeStock, Task::Deliver].map(|task| Work::new(it.name(), task, ""))
+        }));
         self.listener.renewed();
     }
 
@@ -295,8 +301,13 @@ impl Reconciler {
                 self.take_stock();
                 let engine = self.engine();
                 let names = engine.runtime.projects().map(|it| it.name()).chain([""]);
-                let collections = names.map(|it| Work::new(it, Task::Collect, ""));
-                self.hasten(collections, FIRST_COLLECTION);
+                let soon = self
+                    .now()
+                    .checked_add(FIRST_COLLECTION)
+                    .unwrap_or(Timestamp::MAX);
+                names.for_each(|it| {
+                    self.add(Work::new(it, Task::Collect, ""), soon, Urgency::Event)
+                });
                 Ok(bookmark)
             }
             Changes::Since(changes, bookmark) => {
@@ -305,7 +316,7 @@ impl Reconciler {
                 }
                 let edition = self.edition();
                 for change in &changes {
-                    self.hasten(edition.work_after(change), Duration::ZERO);
+                    self.hasten(edition.work_after(change));
                     self.listener.changed(change);
                 }
                 Ok(bookmark)
@@ -317,7 +328,12 @@ impl Reconciler {
         while let Some(work) = self.wait_for_work(crew) {
             let _secrets = Scope::of(&work.project).enter();
             let (listener, own) = (Arc::clone(&self.listener), work.clone());
-            let engine = (self.engine()).observed(move |event| listener.progress(&own, event));
+            let asked_at = self.asked_at.lock().remove(&work);
+            let engine = self
+                .edition()
+                .engine
+                .as_of(asked_at)
+                .observed(move |event| listener.progress(&own, event));
             let started = Instant::now();
             // A fault in one step must not take the server down.
             let (sequel, trouble) = match catch_unwind(AssertUnwindSafe(|| engine.perform(&work))) {

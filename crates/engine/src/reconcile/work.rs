@@ -20,6 +20,8 @@ const DEFAULT_INTERVAL: Duration = Duration::from_mins(5);
 const WHILE_EXPECTING: Duration = Duration::from_secs(30);
 const WHILE_CLAIMED: Duration = Duration::from_secs(2);
 const COLLECTION: Duration = Duration::from_hours(1);
+/// Where history is not kept for its age, so that it does not pile up for an hour.
+const EAGER_COLLECTION: Duration = Duration::from_mins(5);
 const CACHE_COLLECTION: Duration = Duration::from_hours(24);
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -177,7 +179,10 @@ impl Engine {
         };
         let (haul, pause) = match self.clone().within(project) {
             Ok(_) if !self.sees_to(None) => return Ok(()),
-            Ok(engine) => (engine.collect(keep)?, COLLECTION),
+            Ok(engine) => (
+                engine.collect(keep)?,
+                keep.age.clamp(EAGER_COLLECTION, COLLECTION),
+            ),
             Err(_) if project.is_empty() => (self.collect_caches(keep)?, CACHE_COLLECTION),
             Err(_) => return Ok(()),
         };

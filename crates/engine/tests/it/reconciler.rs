@@ -56,7 +56,7 @@ impl<'a> Running<'a> {
 
     pub(crate) fn does(&self, work: &[Work]) {
         self.finishes.try_iter().for_each(drop);
-        self.reconciler.hasten(work.to_vec(), Duration::ZERO);
+        self.reconciler.hasten(work.to_vec());
         let mut awaited = work.to_vec();
         while !awaited.is_empty() {
             let finished = self.next_finish();
@@ -75,7 +75,7 @@ impl<'a> Running<'a> {
         let work = Work::new("default", Task::Stage, stage);
         self.finishes.try_iter().for_each(drop);
         for _ in 0..2 {
-            self.reconciler.hasten([work.clone()], Duration::ZERO);
+            self.reconciler.hasten([work.clone()]);
             while self.next_finish() != work {}
         }
         assert_eq!(self.phases(stage), phases);

@@ -10,4 +10,5 @@ mod patches;
 mod pushing;
 mod recovery;
 mod resolving;
+mod sharing;
 mod support;

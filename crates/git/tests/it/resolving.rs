@@ -218,7 +218,7 @@ fn tags_are_listed_first_and_fetched_on_request() {
             std::slice::from_ref(annotated)
         );
         assert_eq!(
-            world.mirror.changed_paths(&light.commit).unwrap(),
+            *world.mirror.changed_paths(&light.commit).unwrap(),
             ["file-3"]
         );
     }

@@ -1,7 +1,5 @@
 //! What the forms do. Each ends by sending the browser to a page that shows the outcome.
 
-use std::time::Duration;
-
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -219,7 +217,7 @@ pub(super) async fn refresh(visit: Visit, Path((project, name)): Path<(String, S
     let refresh = move |scene: &Scene<'_>| {
         (scene.project.warehouses.get(&name)).ok_or_else(|| missing("Warehouse", &name))?;
         let work = Work::new(scene.project.name(), Task::Refresh, &name);
-        let asked = scene.visit.app.hasten([work], Duration::ZERO);
+        let asked = scene.visit.app.hasten([work]);
         Ok(asked.map(|()| Redirect::to(&scene.paths.warehouse(&name))))
     };
     visit.to_project(&project, refresh).await?

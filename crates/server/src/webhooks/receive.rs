@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{Request, State};
@@ -22,9 +21,6 @@ use super::scope::Scope;
 use super::{generic, payload, senders};
 use crate::app::App;
 use crate::problem::Problem;
-
-/// The deliveries of one push come within this. Later ones are merged by the queue.
-const GATHERING: Duration = Duration::from_millis(50);
 
 /// What a webhook has set going, each as `project/name`.
 #[derive(Serialize, JsonSchema)]
@@ -106,7 +102,7 @@ fn deliver(
     };
     // What could be told is done, even if the rest could not.
     let queued = Queued::of(&scope.work);
-    app.hasten(scope.work, GATHERING)?;
+    app.hasten(scope.work)?;
     ended.map(|()| queued)
 }
 

@@ -1,7 +1,7 @@
 //! The handles through which steps reach beyond the workspace.
 //!
-//! [`Writer::push`], [`Writer::move_branch`] and [`Writer::write`] are the only outside writes. Each
-//! records its intent first and its result after, or in a plan only describes it.
+//! The [`pushes`] and [`Writer::write`] are the only outside writes. Each records its intent first
+//! and its result after, or in a plan only describes it.
 //!
 //! A run may be frozen anywhere, and wake after its claim has gone to another. So a step reads, then
 //! confirms the claim, and then writes on condition that what it has read is still so.
@@ -9,38 +9,35 @@
 mod cluster;
 mod once;
 mod planned;
+mod pushes;
+mod queueing;
+mod rivals;
 mod state;
 
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use towpath_expr::Value;
-use towpath_git::{Mirror, ObjectId, Push, Pushed, Revision};
-use towpath_model::{
-    Clock, Freight, PromotionStatus, PushRecord, PushedFrom, Step, StepRecord, StepStatus, url,
-};
+use towpath_git::{Mirror, ObjectId, Revision};
+use towpath_model::{Clock, Freight, PromotionStatus, Step, StepRecord, StepStatus};
 
 pub(crate) use self::cluster::patiently;
 pub(crate) use self::once::{Earlier, Miss};
-use self::planned::describe;
 pub(crate) use self::planned::redact_diff;
 pub use self::planned::{FileDiff, FileStatus, PlannedPush};
+pub(crate) use self::queueing::Queueing;
 use crate::builtin::rollback::unrestored::Unrestored;
-use crate::job::{Job, Remotes, Writes, trailer};
+use crate::job::{Job, Remotes, Writes};
 use crate::outcome::{Cause, Done, Halt};
 use crate::plugin::exec;
 use crate::plugin::terraform;
-use crate::workspace::{Change, Checkout, Place, Workspace};
-
-/// How far back another installation's promotion is looked for. A first fetch brings this many.
-const RECENT_COMMITS: usize = 40;
-
-const MOST_FILES_RECORDED: usize = 200;
+use crate::workspace::{Change, Place};
 
 /// What a run keeps from one pass over the steps to the next.
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(crate) tips: Tips,
+    pub(crate) queueing: Queueing,
     /// By alias, and with the secrets that the records leave out.
     answers: HashMap<String, Done>,
     /// By alias: what external plug-ins have done to the workspace, whatever the records leave out.
@@ -243,142 +240,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(crate) fn push_record(&mut self) -> &mut PushRecord {
-        self.reader.record().push.get_or_insert_default()
-    }
-
     pub(crate) fn pause(&self, duration: Duration) {
         self.reader.job.clock.sleep(duration);
-    }
-
-    /// Refuses if the Stage's latest promotion in the history of `tip` is not accounted for.
-    pub(crate) fn check_sole_installation(
-        &self,
-        mirror: &Mirror,
-        tip: ObjectId,
-    ) -> Result<(), Halt> {
-        let Job {
-            metadata,
-            spec,
-            state,
-            ..
-        } = self.reader.job;
-        for commit in mirror
-            .with_deadline(self.reader.deadline)
-            .history(tip)
-            .take(RECENT_COMMITS)
-        {
-            let commit = commit?;
-            let is_this_stage = commit.trailer(trailer::STAGE) == Some(&spec.stage)
-                && commit
-                    .trailer(trailer::PROJECT)
-                    .is_none_or(|project| project == metadata.namespace);
-            let Some(promotion) = commit.trailer(trailer::PROMOTION).filter(|_| is_this_stage)
-            else {
-                continue;
-            };
-            if promotion == metadata.name
-                || state
-                    .accounts_for(promotion, commit.committer.time)
-                    .map_err(Halt::outside)?
-            {
-                return Ok(());
-            }
-            return Err(Halt::Refused(format!(
-                "commit {:.7} in {} is a promotion to {stage} that this state does not know \
-                 ({promotion}), so another installation may be at work; use the same --state as \
-                 that one, or take over with `towpath adopt {stage} --freight VERSION`",
-                commit.id,
-                mirror.url(),
-                stage = spec.stage,
-            )));
-        }
-        Ok(())
-    }
-
-    /// [`Self::check_sole_installation`] for all that is checked out.
-    pub(crate) fn check_checkouts(&self, workspace: &Workspace) -> Result<(), Halt> {
-        for checkout in workspace.checkouts() {
-            if let Some(base) = checkout.base {
-                self.check_sole_installation(&checkout.mirror, base)?;
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn push(&mut self, checkout: &Checkout, push: &Push) -> Result<Pushed, Halt> {
-        // A new branch is compared with the commit that it grows from.
-        let before = checkout.tree_of(push.expected.or(checkout.base))?;
-        let from = PushedFrom {
-            path: checkout.origin.place.to_string(),
-            branch: checkout.branch.clone(),
-            base: checkout.base.map(|id| id.to_string()),
-        };
-        self.send(&checkout.mirror, before, Some(from), push)
-    }
-
-    /// Pushes a commit that the remote has already.
-    pub(crate) fn move_branch(&mut self, mirror: &Mirror, push: &Push) -> Result<Pushed, Halt> {
-        let before = mirror.commit(push.expected.unwrap_or(push.commit))?.tree;
-        self.send(mirror, before, None, push)
-    }
-
-    /// `before` is the tree that the commit's is compared with.
-    fn send(
-        &mut self,
-        mirror: &Mirror,
-        before: ObjectId,
-        from: Option<PushedFrom>,
-        push: &Push,
-    ) -> Result<Pushed, Halt> {
-        let (job, mirror) = (self.reader.job, mirror.with_deadline(self.reader.deadline));
-        if job.writes == Writes::Describe {
-            let step = self.reader.record().alias.clone();
-            self.planned.push(PlannedPush {
-                moves_to: from.is_none().then(|| push.commit.to_string()),
-                ..describe(step, &mirror, before, push)?
-            });
-        }
-        if let Some(obstacle) = &self.obstacle {
-            return Err(Halt::Refused(obstacle.clone()));
-        }
-
-        let changes = mirror.diff(before, mirror.commit(push.commit)?.tree)?;
-        let earlier = self.reader.record().push.clone();
-        let record = self.push_record();
-        record.files = changes
-            .into_iter()
-            .take(MOST_FILES_RECORDED)
-            .map(|it| it.path)
-            .collect();
-        record.pushed_from = from.unwrap_or_default();
-        record.repo_url = url::without_userinfo(mirror.url());
-        record.branch.clone_from(&push.branch);
-        record.base = push.expected.map(|id| id.to_string());
-        record.candidates.push(push.commit.to_string());
-        record.attempts += 1;
-        let pushed = match job.writes {
-            Writes::Describe => Ok(Pushed::Landed),
-            Writes::Perform => {
-                self.push_record().sent_at = Some(job.clock.now());
-                // What could not be recorded is not sent.
-                (self.save_intent()).inspect_err(|_| self.reader.record().push = earlier)?;
-                mirror.push(push).map_err(Halt::from)
-            }
-        };
-        match pushed {
-            Ok(Pushed::Landed) => {
-                self.reader
-                    .memory
-                    .tips
-                    .set(&mirror, &push.branch, Some(push.commit))
-            }
-            Ok(Pushed::Lost { tip }) => self.reader.memory.tips.set(&mirror, &push.branch, tip),
-            Err(Halt::Waiting(_)) => {}
-            // The remote has answered that the branch is where it was.
-            Err(_) => self.push_record().candidates.clear(),
-        }
-        pushed
     }
 
     /// For work outside that leads up to a push, and of itself changes nothing that anyone sees. It
@@ -388,13 +251,6 @@ impl<'a> Writer<'a> {
             (Writes::Perform, None) => self.fence()().map_err(Halt::Waiting).and_then(|()| work()),
             _ => Ok(()),
         }
-    }
-
-    pub(crate) fn record_landing(&mut self, commit: ObjectId) -> Result<(), Halt> {
-        let record = self.push_record();
-        record.landed = Some(commit.to_string());
-        record.candidates.clear();
-        self.save()
     }
 
     /// Confirms the claim, for a write that is made in several parts.

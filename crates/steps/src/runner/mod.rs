@@ -19,6 +19,7 @@ use towpath_model::{CheckoutRecord, PromotionStatus, Step, StepRecord};
 
 use crate::builtin::pull_request;
 use crate::job::{Event, Job};
+use crate::outcome::Replay;
 use crate::outside::{Memory, PlannedPush};
 use crate::workspace::Workspace;
 pub use evaluate::evaluate;
@@ -83,11 +84,11 @@ pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) 
             &mut planned,
         );
         match pass.run() {
-            Ending::Replay {
+            Ending::Replay(Replay {
                 checkout,
                 branch,
                 tip,
-            } if replays_left > 0 => {
+            }) if replays_left > 0 => {
                 (job.observe)(Event::Replaying { branch: &branch });
                 let checkouts = &mut progress.steps[checkout.step].checkouts;
                 let record: &mut CheckoutRecord =

@@ -1,7 +1,6 @@
 //! One pass over the steps, from the first to wherever it ends.
 
 use towpath_expr::Value;
-use towpath_git::ObjectId;
 use towpath_model::data::Data;
 use towpath_model::{Phase, PromotionStatus, StepRecord, StepStatus, WriteState};
 use towpath_net::redact;
@@ -11,22 +10,18 @@ use super::past::Past;
 use super::preflight;
 use super::role::{self, Role};
 use super::scope::Scope;
-use crate::definition::{Definition, InRollback};
+use crate::definition::{Definition, Effects, InRollback};
 use crate::job::{Event, Job, Writes};
-use crate::outcome::{Cause, Done, Halt};
+use crate::outcome::{Cause, Done, Halt, Replay};
 use crate::outside::{Memory, PlannedPush};
 use crate::timeline::Timeline;
-use crate::workspace::{Origin, Workspace};
+use crate::workspace::Workspace;
 
 pub(super) enum Ending {
     Completed,
     Waiting(String),
     Refused(String),
-    Replay {
-        checkout: Origin,
-        branch: String,
-        tip: ObjectId,
-    },
+    Replay(Replay),
 }
 
 pub(super) struct Pass<'a> {
@@ -72,6 +67,11 @@ impl<'a> Pass<'a> {
         self.past.timeline = Timeline::at(&self.progress.steps, position);
         while let Some(turn) = self.agenda.next(&mut self.past, &self.progress.steps) {
             self.place_record(position, &turn);
+            let definition = self.job.definition(turn.step);
+            let may_write = definition.is_none_or(|it| it.effects == Effects::WritesOutside);
+            if let Some(replay) = (self.memory.queueing).leave_before(position, may_write) {
+                return Ending::Replay(replay);
+            }
             if let Err(ending) = self.step(position, &turn) {
                 return ending;
             }
@@ -79,6 +79,9 @@ impl<'a> Pass<'a> {
             if !self.progress.steps[position - 1].changes().is_empty() {
                 self.past.timeline = Timeline::at(&self.progress.steps, position);
             }
+        }
+        if let Some(replay) = self.memory.queueing.leave() {
+            return Ending::Replay(replay);
         }
         // An earlier pass may have had other items to go through.
         let left_over = self.progress.steps.split_off(position).into_iter();
@@ -112,7 +115,7 @@ impl<'a> Pass<'a> {
                 (Ending::Completed, Some(failure)) => failure,
                 (Ending::Waiting(message), _) => (Phase::Running, message, Cause::Inside),
                 (Ending::Refused(message), _) => (Phase::Failed, message, Cause::Outside),
-                (Ending::Replay { branch, .. }, _) => (
+                (Ending::Replay(Replay { branch, .. }), _) => (
                     Phase::Errored,
                     format!("{branch} keeps moving"),
                     Cause::Outside,
@@ -218,17 +221,7 @@ impl<'a> Pass<'a> {
             || (later_wrote && matches!(result, Err(Halt::Errored(Cause::Outside, _))));
         let (status, message, cause) = match result {
             Ok((status, message)) => (status, message, Cause::Inside),
-            Err(Halt::Replay {
-                checkout,
-                branch,
-                tip,
-            }) => {
-                return Err(Ending::Replay {
-                    checkout,
-                    branch,
-                    tip,
-                });
-            }
+            Err(Halt::Replay(replay)) => return Err(Ending::Replay(replay)),
             Err(Halt::Refused(message)) if !is_unsettled => {
                 self.conclude(position, StepStatus::Failed, "not attempted");
                 return Err(Ending::Refused(message));

@@ -47,6 +47,11 @@ impl Checkout {
         Ok(Dir::Tree(self.mirror.clone(), self.tree_of(self.head)?))
     }
 
+    /// Whether it would start from the tip of `branch` in a replay.
+    pub(crate) fn follows(&self, branch: &str) -> bool {
+        self.branch.as_deref() == Some(branch) && !self.has_pushed
+    }
+
     pub(crate) fn tree_of(&self, commit: Option<ObjectId>) -> Result<ObjectId, Error> {
         match commit {
             Some(commit) => Ok(self.mirror.commit(commit)?.tree),

@@ -3,6 +3,8 @@
 //! A cut writes the latest commits again on a new root. Their trees stay, and no two writes have one
 //! tree, so a write is known by its tree.
 
+use std::sync::Arc;
+
 use towpath_git::{Commit, Mirror, NewCommit, ObjectId};
 
 use super::fault::Fault;
@@ -13,6 +15,7 @@ const LONGEST: usize = 200;
 /// `tip` and its first parents, the newest first.
 fn line(mirror: &Mirror, tip: Option<ObjectId>) -> Result<Vec<Commit>, Fault> {
     let commits = tip.into_iter().flat_map(|tip| mirror.history(tip));
+    let commits = commits.map(|it| it.map(Arc::unwrap_or_clone));
     Ok(commits.take(LONGEST).collect::<Result<_, _>>()?)
 }
 

@@ -9,7 +9,7 @@ use crate::support::*;
 const RELEASES: usize = 40;
 
 /// Not idempotent, so a promotion or a rollback that was applied twice would show.
-const COUNT_UP: &str = "\
+pub(super) const COUNT_UP: &str = "\
 - {uses: yaml-parse, as: read, config: {path: src/values.yaml, outputs: [{name: n, fromExpression: n}]}}
 - {uses: yaml-update, config: {path: src/values.yaml, updates: [{key: n, value: '${{ outputs.read.n + 1 }}'}]}}
 ";

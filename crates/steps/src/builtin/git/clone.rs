@@ -116,15 +116,17 @@ pub(crate) fn run(config: GitClone, cx: &mut Context<'_>, outside: &mut Reader<'
                 )));
             }
         };
-        let id = commit.map(|id| id.to_string());
+        // What has yet to land is built on, but never recorded: no other machine could fetch it.
+        let recorded = commit.map(|id| id.to_string());
+        let commit = (outside.memory.queueing.start_of(&place)).or(commit);
         commits.push((
             checkout.alias.as_ref().unwrap_or(&checkout.path),
-            Value::verbatim(id.clone().unwrap_or_default()),
+            Value::verbatim(commit.map(|id| id.to_string()).unwrap_or_default()),
         ));
         records.insert(
             place.to_string(),
             CheckoutRecord {
-                commit: id,
+                commit: recorded,
                 branch: branch.clone(),
             },
         );

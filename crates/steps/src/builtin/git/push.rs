@@ -13,7 +13,7 @@ use towpath_model::GENERATED_BRANCH;
 use super::commit_url::{Provider, commit_url};
 use super::{push_tag, recorded_commit, start_branch};
 use crate::context::Context;
-use crate::outcome::{Done, Halt, Outcome};
+use crate::outcome::{Done, Halt, Outcome, Replay};
 use crate::outside::Writer;
 use crate::workspace::{Checkout, Origin};
 
@@ -151,10 +151,16 @@ fn land(
     cx: &Context<'_>,
     outside: &mut Writer<'_>,
 ) -> Result<Option<ObjectId>, Halt> {
+    let record = |landed, outside: &mut Writer<'_>| {
+        if !config.force {
+            outside.note_parent(checkout, landed)?;
+        }
+        outside.record_landing(landed).map(|()| Some(landed))
+    };
     let mut tip = outside.reader.tip(mirror, branch)?;
     loop {
         if let Some(landed) = find_sent_commit(mirror, tip, outside)? {
-            return outside.record_landing(landed).map(|()| Some(landed));
+            return record(landed, outside);
         }
         if let Some(tip) = tip {
             outside.check_sole_installation(mirror, tip)?;
@@ -167,6 +173,9 @@ fn land(
         else {
             return Ok(None);
         };
+        if let Some(replay) = outside.reader.memory.queueing.leave_if_on(commit) {
+            return Err(Halt::Replay(replay));
+        }
         let attempts = outside
             .reader
             .record()
@@ -180,7 +189,10 @@ fn land(
                 "others pushed to {branch} first, {attempts} times in a row"
             )));
         }
-        if !config.force {
+        // A timeout could not be kept in another's push, and a rollback waits for nobody.
+        let may_queue = !config.force && cx.deadline.is_none() && cx.rollback().is_none();
+        let is_queued = may_queue && outside.queue(checkout, branch, tip)?;
+        if !config.force && !is_queued {
             ensure_fast_forward(checkout, mirror, branch, tip)?;
         }
         // Other branches count too, so that nothing is written before all have been looked at.
@@ -198,7 +210,7 @@ fn land(
                 expected: tip,
             },
         )? {
-            Pushed::Landed => return outside.record_landing(commit).map(|()| Some(commit)),
+            Pushed::Landed => return record(commit, outside),
             Pushed::Lost { tip } if attempts == 0 => tip,
             // Racers that all try again at once would only collide again.
             Pushed::Lost { .. } => {
@@ -243,13 +255,13 @@ fn ensure_fast_forward(
     branch: &str,
     tip: Option<ObjectId>,
 ) -> Result<(), Halt> {
-    let follows_branch = checkout.branch.as_deref() == Some(branch) && !checkout.has_pushed;
+    let follows_branch = checkout.follows(branch);
     let replay = |tip| {
-        Err(Halt::Replay {
+        Err(Halt::Replay(Replay {
             checkout: checkout.origin.clone(),
             branch: branch.to_owned(),
             tip,
-        })
+        }))
     };
     match (checkout.base, tip) {
         (base, tip) if base == tip => Ok(()),

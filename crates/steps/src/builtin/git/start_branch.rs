@@ -6,7 +6,7 @@ use towpath_model::WriteRecord;
 
 use super::{full_message, signatory};
 use crate::context::Context;
-use crate::outcome::{Done, Halt};
+use crate::outcome::{Done, Halt, Replay};
 use crate::outside::{Miss, Writer};
 use crate::workspace::Checkout;
 
@@ -59,9 +59,9 @@ pub(super) fn before_proposing(
     };
     // The step's record is for its own push.
     outside.retract();
-    Err(Halt::Replay {
+    Err(Halt::Replay(Replay {
         checkout: checkout.origin.clone(),
         branch: branch.clone(),
         tip,
-    })
+    }))
 }

@@ -69,7 +69,7 @@ impl Conflict {
             if commit.id == self.since {
                 break;
             }
-            child = Some((commit, file));
+            child = Some((Commit::clone(&commit), file));
         }
         Ok(last)
     }

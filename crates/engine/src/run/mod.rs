@@ -1,93 +1,22 @@
 //! Does everything that is due now: discovery, health, unfinished promotions, verification and
 //! auto-promotion.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+mod report;
+mod together;
+
+use std::time::Instant;
+
 use towpath_model::decide::{self, Next, Snapshot};
-use towpath_model::{FreightRequest, Health, Phase, Project, Stage, Trigger, Warehouse};
+use towpath_model::{FreightRequest, Phase, Project, Stage, Trigger, Warehouse};
 
+pub use self::report::{RunReport, StageError, StageHealth};
+use self::together::{Companies, is_only_due};
 use crate::promotion::draft;
-use crate::{
-    Engine, Error, HistoryEntry, Patience, Refresh, RevisionReport, Survey, VerificationReport,
-};
+use crate::side_by_side::side_by_side;
+use crate::{Engine, Error, HistoryEntry, Patience};
 
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct RunReport {
-    pub refreshes: Vec<Refresh>,
-    /// Warehouses whose `interval` has not passed.
-    pub not_due: Vec<String>,
-    pub promotions: Vec<HistoryEntry>,
-    /// Those that this run began or went on with, as it left them.
-    pub verifications: Vec<VerificationReport>,
-    /// Of the Stages that have any, as this run left it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub health: Vec<StageHealth>,
-    /// Those that it has put right, or could not.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub revision_config_maps: Vec<RevisionReport>,
-    /// Stages where a promotion that was due could not start.
-    pub errors: Vec<StageError>,
-    /// Stages where an earlier failure still keeps auto-promotion from trying again.
-    pub stuck: Vec<StageError>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub previews: Vec<Survey>,
-}
-
-impl RunReport {
-    /// Adds that of another project.
-    pub fn append(&mut self, other: Self) {
-        self.refreshes.extend(other.refreshes);
-        self.not_due.extend(other.not_due);
-        self.promotions.extend(other.promotions);
-        self.verifications.extend(other.verifications);
-        self.health.extend(other.health);
-        (self.revision_config_maps).extend(other.revision_config_maps);
-        self.errors.extend(other.errors);
-        self.stuck.extend(other.stuck);
-        self.previews.extend(other.previews);
-    }
-
-    /// Takes in the work on one preview.
-    pub(crate) fn absorb(&mut self, part: Self) {
-        self.promotions.extend(part.promotions);
-        self.verifications.extend(part.verifications);
-        for survey in part.previews {
-            let whole = self
-                .previews
-                .iter_mut()
-                .find(|it| it.is_of_same_pipeline(&survey));
-            whole.into_iter().for_each(|whole| whole.absorb(&survey));
-        }
-    }
-
-    /// One that was waiting for health is no news once a promotion has replaced it.
-    fn add_verification(&mut self, latest: Option<VerificationReport>) {
-        let Some(latest) = latest else {
-            return;
-        };
-        (self.verifications).retain(|it| {
-            it.awaited_health.is_none()
-                || (&it.project, &it.stage) != (&latest.project, &latest.stage)
-        });
-        self.verifications.push(latest);
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct StageError {
-    pub project: String,
-    pub stage: String,
-    pub error: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct StageHealth {
-    pub project: String,
-    pub stage: String,
-    #[serde(flatten)]
-    pub health: Health,
-}
+/// As many as one push takes.
+const MOST_AT_ONCE: usize = 100;
 
 impl Engine {
     /// Stages are taken upstream first, so one call carries Freight as far as it may go. Trouble
@@ -98,12 +27,15 @@ impl Engine {
         self.find_previews(&mut report)?;
         for project in self.runtime.projects() {
             self.prune(project)?;
-            let declared = project.warehouses.values();
+            let (declared, engine) = (
+                project.warehouses.values(),
+                self.as_of(Some(Instant::now())),
+            );
             for warehouse in declared.filter(|it| !project.previews.contains_key(it.name())) {
                 if self.is_due(warehouse)? {
                     report
                         .refreshes
-                        .push(self.refresh_warehouse(project, warehouse)?);
+                        .push(engine.refresh_warehouse(project, warehouse)?);
                 } else {
                     report.not_due.push(warehouse.name().to_owned());
                 }
@@ -111,26 +43,7 @@ impl Engine {
             (report.revision_config_maps)
                 .extend(self.keep_warehouse_revisions(project, skip_steps)?);
             self.assess_all(&self.snapshot(project)?)?;
-            let glancing = self.glancing();
-            for stage in project.stages_upstream_first() {
-                let snapshot = glancing.snapshot_for(project, [stage])?;
-                let preview = project.previews.get(stage.name());
-                if preview.is_none_or(|it| it.is_open()) {
-                    report.stuck.extend(earlier_failures(&snapshot, stage));
-                }
-                if preview.is_some() || !has_work(&snapshot, stage) {
-                    continue;
-                }
-                match self.advance(project, stage, skip_steps, &mut report) {
-                    Ok(()) => {}
-                    Err(error @ (Error::Store(_) | Error::Unrecorded { .. })) => return Err(error),
-                    Err(error) => report.errors.push(StageError {
-                        project: project.name().to_owned(),
-                        stage: stage.name().to_owned(),
-                        error: error.to_string(),
-                    }),
-                }
-            }
+            self.advance_stages(project, skip_steps, &mut report)?;
         }
         self.advance_previews(skip_steps, &mut report)?;
         for project in self.runtime.projects() {
@@ -138,6 +51,64 @@ impl Engine {
             (report.health).extend(health_of_stages(&self.snapshot(project)?));
         }
         Ok(report)
+    }
+
+    fn advance_stages(
+        &self,
+        project: &Project,
+        skip_steps: &[String],
+        report: &mut RunReport,
+    ) -> Result<(), Error> {
+        let glancing = self.glancing();
+        let mut companies = Companies::new(self.manifests(), project);
+        for stage in project.stages_upstream_first() {
+            if !companies.take(stage) {
+                continue;
+            }
+            let snapshot = glancing.snapshot_for(project, [stage])?;
+            let preview = project.previews.get(stage.name());
+            if preview.is_none_or(|it| it.is_open()) {
+                report.stuck.extend(earlier_failures(&snapshot, stage));
+            }
+            if preview.is_some() || !has_work(&snapshot, stage) {
+                continue;
+            }
+            if !is_only_due(&snapshot, stage) {
+                let outcome = self.advance(project, stage, skip_steps, report);
+                report.note(stage, outcome)?;
+                continue;
+            }
+            let mut company = vec![stage];
+            for other in companies.companions_of(stage) {
+                if is_only_due(&glancing.snapshot_for(project, [other])?, other) {
+                    companies.take(other);
+                    company.push(other);
+                }
+            }
+            self.promote_together(project, &company, skip_steps, report)?;
+        }
+        Ok(())
+    }
+
+    fn promote_together(
+        &self,
+        project: &Project,
+        stages: &[&Stage],
+        skip_steps: &[String],
+        report: &mut RunReport,
+    ) -> Result<(), Error> {
+        let promote = |stage: &&Stage| {
+            self.promote_if_due(project, stage, &stage.spec.requested_freight[0], skip_steps)
+        };
+        let results = side_by_side(stages, MOST_AT_ONCE, |it| it.name(), promote);
+        for (stage, result) in stages.iter().zip(results) {
+            let outcome = result.and_then(|promotion| {
+                report.promotions.extend(promotion);
+                self.verify_or_roll_back(project, stage, report)
+            });
+            report.note(stage, outcome)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn is_due(&self, warehouse: &Warehouse) -> Result<bool, Error> {
@@ -227,15 +198,19 @@ impl Engine {
 }
 
 pub(crate) fn has_work(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
-    snapshot
-        .status(stage.name())
-        .is_some_and(|status| status.current_promotion.is_some() || status.is_verifying())
-        || (snapshot.status(stage.name()))
-            .is_some_and(|status| !decide::spent_jobs(stage, status).is_empty())
-        || decide::may_auto_rollback(snapshot, stage)
-        || decide::owed_verification(snapshot, stage).is_some()
+    has_loose_ends(snapshot, stage)
         || (stage.spec.requested_freight.iter())
             .any(|request| matches!(decide::next(snapshot, stage, request), Next::Due(_)))
+}
+
+/// Whether an earlier promotion still calls for any work.
+fn has_loose_ends(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
+    snapshot.status(stage.name()).is_some_and(|status| {
+        status.current_promotion.is_some()
+            || status.is_verifying()
+            || !decide::spent_jobs(stage, status).is_empty()
+    }) || decide::may_auto_rollback(snapshot, stage)
+        || decide::owed_verification(snapshot, stage).is_some()
 }
 
 fn health_of_stages(snapshot: &Snapshot<'_>) -> Vec<StageHealth> {
