@@ -18,7 +18,12 @@ struct Tool {
     probe: (&'static str, &'static str),
 }
 
-const TOOLS: [Tool; 17] = [
+const TOOLS: [Tool; 18] = [
+    Tool {
+        program: "cargo-deny",
+        package: "cargo-deny=0.19",
+        probe: ("--version", "cargo-deny 0.19"),
+    },
     Tool {
         program: "crane",
         package: "crane",
@@ -159,6 +164,16 @@ pub(crate) fn cargo() -> Command {
         }
     }
     cargo
+}
+
+/// Runs `command`, which has to succeed.
+pub(crate) fn stdout(command: &mut Command) -> Result<String> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {command:?}"))?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed:\n{stderr}");
+    Ok(String::from_utf8(output.stdout)?.trim_end().to_owned())
 }
 
 impl Tool {

@@ -59,6 +59,11 @@ impl GitHttp {
         Self { address, server }
     }
 
+    /// `127.0.0.1:PORT`
+    pub fn host(&self) -> String {
+        self.address.to_string()
+    }
+
     /// The URL of the repository in the folder `name`.
     pub fn url(&self, name: &str) -> String {
         format!("http://{}/{name}", self.address)

@@ -7,13 +7,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use tempfile::TempDir;
-use towpath_testkit::git_http::GitHttp;
 use towpath_testkit::repo::hermetic_git;
 
+use super::Spread;
 use super::contenders::{command, timed};
-use super::repository::{self, git};
-use super::{Spread, stdout};
+use super::repository::{FILES, Forge, Repository, git};
+use crate::tools::stdout;
 
 const BRANCHES: usize = 2_000;
 const ROUNDS: usize = 7;
@@ -28,16 +27,13 @@ spec:
 ";
 
 pub(super) fn measure(towpath: &Path) -> Result<()> {
-    let scratch = TempDir::with_prefix("towpath-bench-")?;
-    let root = scratch.path();
-    eprintln!("generating {BRANCHES} branches");
-    let origin = repository::generate(root)?;
+    let forge = Forge::generate(FILES)?;
+    let (root, server) = (&forge.folder("home")?, &forge.server);
+    let Repository { url, path: origin } = forge.copy("app")?;
     add_commits(&origin, 1..BRANCHES)?;
     git(&origin, &["gc"])?;
     let branches = git(&origin, &["branch"])?.lines().count();
     ensure!(branches == BRANCHES, "generated {branches} branches");
-    let server = GitHttp::serve(root);
-    let url = server.url("origin.git");
     fs::write(
         root.join("towpath.yaml"),
         WAREHOUSE.replace("ADDRESS", &url),

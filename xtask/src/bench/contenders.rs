@@ -1,4 +1,4 @@
-//! Three ways to ship one image tag. Only the shipping is timed, never set-up or checks.
+//! The ways to ship one image tag. Only the shipping is timed, never set-up or checks.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -10,19 +10,27 @@ use anyhow::Result;
 use towpath_testkit::repo::hermetic_git;
 use towpath_testkit::tools;
 
-use super::repository::{Repository, TARGET, git, with_tag};
-use super::stdout;
+use super::repository::{Forge, Repository, TARGET, git, with_tag};
+use crate::tools::stdout;
 
-const IMAGE: &str = "registry.example/team-00/service-000";
+pub(super) const IMAGE: &str = "registry.example/team-00/service-000";
 
-const SCRIPT: &str = r#"set -e
-git clone --quiet --depth 1 "$URL" .
+const STEPS: &str = r#"
+- uses: git-clone
+  config: {repoURL: URL, checkout: [{branch: main, path: repo}]}
+- uses: yaml-update
+  config: {path: repo/TARGET, updates: [{key: image.tag, value: "${{ imageFrom().Tag }}"}]}
+- {uses: git-commit, config: {path: repo, message: "Release ${{ imageFrom().Tag }}"}}
+- {uses: git-push, config: {path: repo}}"#;
+
+/// What follows a script's clone.
+const SCRIPT: &str = r#"
 yq -i '.image.tag = strenv(TAG)' "$FILE"
 git commit --quiet -m "Release $TAG" "$FILE"
 git push --quiet origin main
 "#;
 
-fn tag(round: usize) -> String {
+pub(super) fn tag(round: usize) -> String {
     format!("2.0.{round}")
 }
 
@@ -64,7 +72,7 @@ fn under_time(program: &Path, directory: &Path) -> Command {
     time
 }
 
-fn recorded_peak(directory: &Path) -> Result<f64> {
+pub(super) fn recorded_peak(directory: &Path) -> Result<f64> {
     let kibibytes: f64 = fs::read_to_string(directory.join("peak"))?.trim().parse()?;
     Ok(kibibytes * 1024.0 / 1e6)
 }
@@ -76,24 +84,24 @@ pub(super) struct Towpath {
 }
 
 impl Towpath {
-    pub(super) fn new(
-        binary: &Path,
-        root: &Path,
-        repository: Repository,
-        last_round: usize,
-    ) -> Result<Self> {
-        let home = root.join("towpath");
-        fs::create_dir(&home)?;
-        fs::write(
-            home.join("towpath.yaml"),
-            manifests(&repository.url, last_round),
-        )?;
+    pub(super) fn new(binary: &Path, forge: &Forge, name: &str, last_round: usize) -> Result<Self> {
+        let (home, repository) = (forge.folder(name)?, forge.copy(name)?);
+        let steps = STEPS
+            .replace(": URL", &format!(": {}", repository.url))
+            .replace("TARGET", TARGET);
+        fs::write(home.join("towpath.yaml"), manifests(&steps, last_round))?;
         let binary = binary.to_owned();
         Ok(Self {
             binary,
             home,
             repository,
         })
+    }
+
+    pub(super) fn empty_cache(&self) -> Result<()> {
+        let cache = self.home.join(".cache");
+        fs::create_dir_all(&cache)?;
+        Ok(fs::remove_dir_all(cache)?)
     }
 
     pub(super) fn time(&self, round: usize) -> Result<Duration> {
@@ -106,22 +114,24 @@ impl Towpath {
     }
 
     fn promote(&self, mut command: Command, round: usize) -> Result<Duration> {
-        command
-            .env("XDG_CACHE_HOME", self.home.join("cache"))
-            .args([
-                "promote",
-                "dev",
-                "--freight",
-                &format!("release-{round}"),
-                "--yes",
-            ])
-            .args(["-f", "towpath.yaml", "--state", "state"]);
-        self.repository
-            .expect_release(&tag(round), || timed(&mut command))
+        (self.repository).expect_release(&tag(round), || timed(promote(&mut command, round)))
     }
 }
 
-fn manifests(url: &str, last_round: usize) -> String {
+/// Of the Freight that [`manifests`] declare for this round.
+pub(super) fn promote(towpath: &mut Command, round: usize) -> &mut Command {
+    towpath.args([
+        "promote",
+        "dev",
+        "--yes",
+        "--freight",
+        &format!("release-{round}"),
+    ])
+}
+
+/// The Stage `dev` with these steps, and Freight for each round.
+pub(super) fn manifests(steps: &str, last_round: usize) -> String {
+    let steps = steps.replace('\n', "\n        ");
     let mut text = format!(
         r#"apiVersion: towpath.dev/v1alpha1
 kind: Warehouse
@@ -140,25 +150,7 @@ spec:
       sources: {{direct: true}}
   promotionTemplate:
     spec:
-      steps:
-        - uses: git-clone
-          config:
-            repoURL: {url}
-            checkout:
-              - {{branch: main, path: ./repo}}
-        - uses: yaml-update
-          config:
-            path: ./repo/{TARGET}
-            updates:
-              - key: image.tag
-                value: ${{{{ imageFrom("{IMAGE}").Tag }}}}
-        - uses: git-commit
-          config:
-            path: ./repo
-            message: Release ${{{{ imageFrom("{IMAGE}").Tag }}}}
-        - uses: git-push
-          config:
-            path: ./repo
+      steps:{steps}
 "#
     );
     for round in 0..=last_round {
@@ -178,23 +170,26 @@ images:
     text
 }
 
-/// What a CI job does, with the cheapest clone that has the files.
+/// What a CI job does.
 pub(super) struct Script {
+    text: String,
     clone: PathBuf,
     repository: Repository,
 }
 
 impl Script {
-    pub(super) fn new(root: &Path, repository: Repository) -> Self {
-        let clone = root.join("script");
-        Self { clone, repository }
+    pub(super) fn new(forge: &Forge, name: &str, cloning: &str) -> Result<Self> {
+        Ok(Self {
+            text: format!("set -e\n{cloning}{SCRIPT}"),
+            clone: forge.folder(name)?,
+            repository: forge.copy(name)?,
+        })
     }
 
     pub(super) fn time(&self, round: usize) -> Result<Duration> {
-        fs::create_dir(&self.clone)?;
         let tag = tag(round);
         let mut script = command("sh", &self.clone);
-        script.args(["-c", SCRIPT]).envs([
+        script.args(["-c", &self.text]).envs([
             ("URL", &*self.repository.url),
             ("TAG", &tag),
             ("FILE", TARGET),
@@ -203,6 +198,7 @@ impl Script {
             .repository
             .expect_release(&tag, || timed(&mut script))?;
         fs::remove_dir_all(&self.clone)?;
+        fs::create_dir(&self.clone)?;
         Ok(time)
     }
 }
@@ -214,9 +210,9 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub(super) fn new(root: &Path, repository: Repository) -> Result<Self> {
-        git(root, &["clone", &repository.url, "floor"])?;
-        let clone = root.join("floor");
+    pub(super) fn new(forge: &Forge) -> Result<Self> {
+        let (clone, repository) = (forge.folder("floor")?, forge.copy("floor")?);
+        git(&clone, &["clone", &repository.url, "."])?;
         Ok(Self { clone, repository })
     }
 

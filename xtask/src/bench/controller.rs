@@ -1,19 +1,17 @@
 //! Measures a controller with many Stages on a real API server: its memory, and its writes at rest.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
-use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use towpath_testkit::Kubernetes;
+use towpath_testkit::{Daemon, Kubernetes};
 
 use super::contenders::command;
-use super::daemon::Daemon;
-use super::fleet::{Fleet, REST, STAGES};
+use super::fleet::{Fleet, STAGES};
 use super::pipelines::PIPELINE;
 
 const PIPELINES: usize = 1000;
@@ -32,7 +30,7 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
     fs::write(pod.path().join("kubeconfig"), kubeconfig)?;
     let stages = PIPELINES * STAGES.len();
 
-    let first = start(towpath, pod.path())?;
+    let first = start(towpath, pod.path());
     let project =
         format!("apiVersion: towpath.dev/v1alpha1\nkind: Project\nmetadata: {{name: {PROJECT}}}");
     cluster.apply(PROJECT, &project);
@@ -41,27 +39,25 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
     let began = Instant::now();
     cluster.apply(PROJECT, &fleet.pushless(PIPELINES));
     await_ready(&cluster, stages)?;
-    let (filling, busy_peak) = (began.elapsed(), first.peak_megabytes()?);
+    let (filling, busy_peak) = (began.elapsed(), first.vitals().peak_megabytes);
 
     eprintln!("giving them their real steps, and restarting");
     cluster.apply(PROJECT, &fleet.manifests(PIPELINE, PIPELINES));
-    first.settle(IDLE_SECONDS)?;
+    first.settle(IDLE_SECONDS);
     drop(first);
-    let controller = start(towpath, pod.path())?;
+    let controller = start(towpath, pod.path());
     // It has to have kept no memory from reloading.
     for edit in 0..RELOADS {
         let edited = PIPELINE.replace("replicas: 8", &format!("replicas: {}", 9 + edit));
         cluster.apply(PROJECT, &fleet.manifests(&edited, 1));
         await_edit(&cluster, 9 + edit);
-        controller.settle(IDLE_SECONDS)?;
+        controller.settle(IDLE_SECONDS);
     }
 
     let before = writes(&cluster)?;
-    let (percent, polls) = fleet.counting_polls(PIPELINES, || controller.rest(REST))?;
-    let (megabytes, peak) = (
-        controller.resident_megabytes()?,
-        controller.peak_megabytes()?,
-    );
+    let (percent, polls) = fleet.rest(PIPELINES, &controller)?;
+    let vitals = controller.vitals();
+    let (megabytes, peak) = (vitals.resident_megabytes, vitals.peak_megabytes);
     let mut written = writes(&cluster)?;
     written.retain(|what, count| {
         *count -= before.get(what).unwrap_or(&0);
@@ -90,20 +86,10 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
     Ok(())
 }
 
-fn start(towpath: &Path, pod: &Path) -> Result<Daemon> {
-    let child = command(towpath, pod)
-        .env("KUBECONFIG", pod.join("kubeconfig"))
-        .args([
-            "controller",
-            "--listen",
-            "127.0.0.1:0",
-            "--allow",
-            "loopback",
-        ])
-        .stdout(Stdio::null())
-        .stderr(File::create(pod.join("log"))?)
-        .spawn()?;
-    Ok(Daemon(child))
+fn start(towpath: &Path, pod: &Path) -> Daemon {
+    let mut controller = command(towpath, pod);
+    controller.env("KUBECONFIG", pod.join("kubeconfig"));
+    Daemon::start(controller.arg("controller"), pod)
 }
 
 fn await_ready(cluster: &Kubernetes, wanted: usize) -> Result<()> {

@@ -10,8 +10,9 @@ use tempfile::TempDir;
 use super::Spread;
 use super::contenders::{command, peak_megabytes, timed};
 
-const ROUNDS: usize = 7;
-const LEAST_SPEEDUP: f64 = 4.0;
+const ROUNDS: usize = 11;
+const LEAST_SPEEDUP: f64 = 7.0;
+const LEAST_SMALL_SPEEDUP: f64 = 3.0;
 /// Ten times the bytes may take this many times as long, and still count as linear.
 const MOST_GROWTH: f64 = 13.0;
 /// Parsing once for each edit would take about a thousand times as long as for one.
@@ -20,14 +21,14 @@ const IMAGE_PATH: &str = ".spec.template.spec.containers[0].image";
 
 pub(super) fn measure(towpath: &Path) -> Result<()> {
     let scratch = TempDir::with_prefix("towpath-bench-")?;
-    let (small, large) = (
-        Bundle::new(scratch.path(), 5)?,
-        Bundle::new(scratch.path(), 50)?,
-    );
+    let [tiny, small, large] = [5, 5_000, 50_000].map(|it| Bundle::new(scratch.path(), it));
+    let (tiny, small, large) = (tiny?, small?, large?);
     let yq = Path::new("yq");
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         rounds.push([
+            tiny.edit(|folder| timed(command(towpath, folder).args(tiny.towpath_arguments())))?,
+            tiny.edit(|folder| timed(command(yq, folder).args(tiny.yq_arguments())))?,
             small.edit(|folder| timed(command(towpath, folder).args(small.towpath_arguments())))?,
             small.edit(|folder| timed(command(yq, folder).args(small.yq_arguments())))?,
             large.edit(|folder| timed(command(towpath, folder).args(large.towpath_arguments())))?,
@@ -35,17 +36,18 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
             patch_values(towpath, scratch.path(), 1000)?,
         ]);
     }
-    let [ours, theirs, larger, one, thousand] =
-        [0, 1, 2, 3, 4].map(|at| Spread::of(rounds.iter().map(|round| round[at])));
+    let [our_tiny, their_tiny, ours, theirs, larger, one, thousand] = Spread::of_each(&rounds);
     let our_memory =
         small.edit(|folder| peak_megabytes(towpath, &small.towpath_arguments(), folder))?;
     let their_memory = small.edit(|folder| peak_megabytes(yq, &small.yq_arguments(), folder))?;
 
     println!(
-        "\none image among {} Deployments, chosen by kind and name, {ROUNDS} rounds\n",
+        "\nOne image among {} Deployments, chosen by kind and name, {ROUNDS} rounds\n",
         small.documents
     );
     Spread::print_heading();
+    our_tiny.print("towpath edit set, 5 KB");
+    their_tiny.print("yq -i, 5 KB");
     ours.print("towpath edit set, 5 MB");
     theirs.print("yq -i, 5 MB");
     larger.print("towpath edit set, 50 MB");
@@ -56,15 +58,17 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
         larger.median / ours.median,
         thousand.median / one.median,
     );
+    let tiny_speedup = their_tiny.median / our_tiny.median;
+    println!("\n5 KB: {tiny_speedup:.1} times as fast as yq");
     println!(
-        "\n{speedup:.1} times as fast as yq, in {our_memory:.1} MB against {their_memory:.1} MB"
+        "5 MB: {speedup:.1} times as fast as yq, in {our_memory:.1} MB against {their_memory:.1} MB"
     );
     println!(
         "ten times the bytes take {growth:.1} times as long; a thousand edits, {batch:.1} times as long as one"
     );
     ensure!(
-        speedup >= LEAST_SPEEDUP,
-        "towpath must be at least {LEAST_SPEEDUP} times as fast as yq"
+        speedup >= LEAST_SPEEDUP && tiny_speedup >= LEAST_SMALL_SPEEDUP,
+        "an edit must be {LEAST_SPEEDUP} times as fast as yq's, and a small one {LEAST_SMALL_SPEEDUP} times"
     );
     ensure!(
         our_memory <= their_memory,
@@ -85,13 +89,13 @@ struct Bundle {
 }
 
 impl Bundle {
-    fn new(root: &Path, megabytes: usize) -> Result<Self> {
+    fn new(root: &Path, kilobytes: usize) -> Result<Self> {
         let (mut text, mut documents) = (String::new(), 0);
-        while text.len() < megabytes * 1_000_000 {
+        while text.len() < kilobytes * 1000 {
             text += &deployment(documents);
             documents += 1;
         }
-        let folder = root.join(megabytes.to_string());
+        let folder = root.join(kilobytes.to_string());
         fs::create_dir(&folder)?;
         Ok(Self {
             folder,

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use towpath_testkit::stand_in::Request;
-use towpath_testkit::{Image, Registry, StandIn};
+use towpath_testkit::{Daemon, Image, Registry, StandIn};
 
 use super::pipelines::PIPELINE;
 
 pub(super) const STAGES: [&str; 5] = ["dev", "qa", "perf", "staging", "prod"];
 /// Two polls of every Warehouse, and one stocktaking.
-pub(super) const REST: Duration = Duration::from_mins(10);
+const REST: Duration = Duration::from_mins(10);
 
 pub(super) struct Fleet {
     /// A real registry with one image, which answers under every name.
@@ -48,20 +48,18 @@ impl Fleet {
         self.manifests(&pipeline, count)
     }
 
-    /// Also gives the number of requests for tags meanwhile, of which each Warehouse must make one.
-    pub(super) fn counting_polls<T>(
-        &self,
-        warehouses: usize,
-        work: impl FnOnce() -> Result<T>,
-    ) -> Result<(T, usize)> {
+    /// Leaves `daemon` alone. Returns the part of a core that it has used, in percent, and the number
+    /// of its requests for tags, of which each Warehouse must make one.
+    pub(super) fn rest(&self, warehouses: usize, daemon: &Daemon) -> Result<(f64, usize)> {
+        eprintln!("leaving it alone for {} minutes", REST.as_secs() / 60);
         self.registry.take_requests();
-        let result = work()?;
+        let percent = daemon.rest(REST);
         let requests = self.registry.take_requests();
         let polls = (requests
             .iter()
             .filter(|it| it.path().ends_with("/tags/list")))
         .count();
         ensure!(polls >= warehouses, "every Warehouse must have been polled");
-        Ok((result, polls))
+        Ok((percent, polls))
     }
 }

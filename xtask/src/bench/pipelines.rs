@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
+use super::Spread;
 use super::contenders::{command, peak_megabytes, timed};
-use super::{Spread, stdout};
+use crate::tools::stdout;
 
 const ROUNDS: usize = 5;
 const SIZES: [usize; 3] = [100, 1000, 2000];

@@ -1,14 +1,15 @@
 //! A GitOps repository of a realistic size and shape, the same on every run.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use tempfile::TempDir;
 use towpath_testkit::git_http::GitHttp;
 use towpath_testkit::repo::hermetic_git;
 
-use super::stdout;
+use crate::tools::stdout;
 
 pub(super) const FILES: usize = 10_000;
 pub(super) const COMMITS: usize = 2_000;
@@ -19,8 +20,54 @@ const ENVIRONMENTS: [&str; 4] = ["dev", "staging", "prod-eu", "prod-us"];
 const KINDS: [&str; 5] = ["values", "deployment", "service", "config", "kustomization"];
 const SERVICES_PER_TEAM: usize = 20;
 
+/// Serves copies of one generated repository, and has room for those who work on them.
+pub(super) struct Forge {
+    pub(super) server: GitHttp,
+    origin: PathBuf,
+    root: TempDir,
+}
+
+impl Forge {
+    pub(super) fn generate(files: usize) -> Result<Self> {
+        eprintln!("generating {files} files and {COMMITS} commits");
+        let root = TempDir::with_prefix("towpath-bench-")?;
+        Ok(Self {
+            origin: generate(root.path(), files)?,
+            server: GitHttp::serve(&root),
+            root,
+        })
+    }
+
+    pub(super) fn copy(&self, name: &str) -> Result<Repository> {
+        let name = format!("{name}.git");
+        let path = self.root.path().join(&name);
+        git(
+            &self.origin,
+            &["clone", "--bare", ".", &format!("../{name}")],
+        )?;
+        git(&path, &["config", "uploadpack.allowFilter", "true"])?;
+        // It would start in the background, during some other contender's turn.
+        git(&path, &["config", "receive.autoGC", "false"])?;
+        let url = self.server.url(&name);
+        Ok(Repository { url, path })
+    }
+
+    /// A new, empty one.
+    pub(super) fn folder(&self, name: &str) -> Result<PathBuf> {
+        let path = self.root.path().join(name);
+        fs::create_dir(&path)?;
+        Ok(path)
+    }
+}
+
+/// Where one service has its files for dev.
+pub(super) fn dev_folder(service: usize) -> String {
+    let team = service / SERVICES_PER_TEAM;
+    format!("teams/team-{team:02}/service-{service:03}/dev")
+}
+
 /// Returns the path of a bare repository, packed as a forge would keep it.
-pub(super) fn generate(root: &Path) -> Result<PathBuf> {
+fn generate(root: &Path, count: usize) -> Result<PathBuf> {
     let stream = root.join("history.fast-import");
     let mut out = BufWriter::new(File::create(&stream)?);
     for commit in 0..COMMITS {
@@ -31,9 +78,9 @@ pub(super) fn generate(root: &Path) -> Result<PathBuf> {
         )?;
         writeln!(out, "data <<END\nRelease {commit}\nEND")?;
         // Each later commit updates one environment of one service; the prime scatters them.
-        let first = commit * 7_919 * KINDS.len() % FILES;
+        let first = commit * 7_919 * KINDS.len() % count;
         for index in if commit == 0 {
-            0..FILES
+            0..count
         } else {
             first..first + 2
         } {
@@ -59,7 +106,7 @@ pub(super) fn generate(root: &Path) -> Result<PathBuf> {
     let files = git(&origin, &["ls-tree", "-r", "main"])?.lines().count();
     let commits = git(&origin, &["rev-list", "main"])?.lines().count();
     ensure!(
-        (files, commits) == (FILES, COMMITS),
+        (files, commits) == (count, COMMITS),
         "generated {files} files and {commits} commits"
     );
     Ok(origin)
@@ -132,16 +179,21 @@ kind: Deployment
 /// One contender's copy.
 pub(super) struct Repository {
     pub(super) url: String,
-    path: PathBuf,
+    pub(super) path: PathBuf,
 }
 
 impl Repository {
-    pub(super) fn copy(origin: &Path, name: &str, server: &GitHttp) -> Result<Self> {
-        git(origin, &["clone", "--bare", ".", &format!("../{name}")])?;
-        Ok(Self {
-            url: server.url(name),
-            path: origin.with_file_name(name),
-        })
+    pub(super) fn ask(&self, args: &[&str]) -> Result<String> {
+        git(&self.path, args)
+    }
+
+    pub(super) fn tree(&self, branch: &str) -> Result<String> {
+        self.ask(&["rev-parse", &format!("{branch}^{{tree}}")])
+    }
+
+    /// Changes with each push, and is quick enough to watch.
+    pub(super) fn loose_tip(&self) -> Option<String> {
+        fs::read_to_string(self.path.join("refs/heads/main")).ok()
     }
 
     /// Checks that `work` adds one commit, which changes nothing but the image tag in [`TARGET`].
@@ -150,7 +202,7 @@ impl Repository {
         tag: &str,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let ask = |args: &[&str]| git(&self.path, args);
+        let ask = |args: &[&str]| self.ask(args);
         let target = format!("main:{TARGET}");
         let (base, before) = (ask(&["rev-parse", "main"])?, ask(&["show", &target])?);
         let result = work()?;

@@ -1,25 +1,23 @@
 //! Measures a server with many Pipelines at rest, and its project page against one with few.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::fs;
 use std::path::Path;
-use std::process::Stdio;
-use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+use towpath_testkit::Daemon;
 use towpath_testkit::client::{self, Method};
 
+use super::Spread;
 use super::contenders::command;
-use super::daemon::Daemon;
-use super::fleet::{Fleet, REST, STAGES};
+use super::fleet::{Fleet, STAGES};
 use super::pipelines::PIPELINE;
-use super::{Spread, stdout};
+use crate::tools::stdout;
 
 const FEW: usize = 10;
-const MANY: usize = 1000;
+pub(super) const MANY: usize = 1000;
 const RELOADS: usize = 3;
 const ROUNDS: usize = 41;
 const MOST_MEGABYTES: f64 = 150.0;
@@ -31,6 +29,12 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
     let fleet = Fleet::new();
     let few = Server::with_history(towpath, FEW, &fleet)?;
     let many = Server::with_history(towpath, MANY, &fleet)?;
+    // A server that has been up for a while has reloaded, and must not have kept the memory.
+    for edit in 0..RELOADS {
+        let pipeline = format!("{PIPELINE}# edit {edit}\n");
+        few.reload(&fleet.manifests(&pipeline, FEW))?;
+        many.reload(&fleet.manifests(&pipeline, MANY))?;
+    }
 
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
@@ -38,14 +42,12 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
         // Well within the limit on requests.
         thread::sleep(Duration::from_millis(50));
     }
-    let [few_page, many_page] = [0, 1].map(|at| Spread::of(rounds.iter().map(|round| round[at])));
+    let [few_page, many_page] = Spread::of_each(&rounds);
     drop(few);
 
-    let (percent, polls) = fleet.counting_polls(MANY, || many.daemon.rest(REST))?;
-    let (megabytes, peak) = (
-        many.daemon.resident_megabytes()?,
-        many.daemon.peak_megabytes()?,
-    );
+    let (percent, polls) = fleet.rest(MANY, &many.daemon)?;
+    let vitals = many.daemon.vitals();
+    let (megabytes, peak) = (vitals.resident_megabytes, vitals.peak_megabytes);
 
     let slowdown = many_page.median / few_page.median;
     println!("\nA server with Pipelines of five stages in one project, {ROUNDS} rounds\n");
@@ -77,21 +79,28 @@ fn verified_stages(towpath: &Path, folder: &Path) -> Result<usize> {
     Ok(status.matches(r#""verified": true"#).count())
 }
 
-struct Server {
+pub(super) struct Server {
     daemon: Daemon,
     url: String,
     token: String,
-    _folder: Arc<TempDir>,
+    folder: TempDir,
 }
 
 impl Server {
     /// Every Stage runs Freight, which a first server has promoted with steps that push nothing.
-    fn with_history(towpath: &Path, pipelines: usize, fleet: &Fleet) -> Result<Self> {
+    pub(super) fn with_history(towpath: &Path, pipelines: usize, fleet: &Fleet) -> Result<Self> {
         eprintln!("promoting in {pipelines} Pipelines");
-        let folder = Arc::new(TempDir::with_prefix("towpath-bench-")?);
-        let declare = |manifests| fs::write(folder.path().join("towpath.yaml"), manifests);
-        declare(fleet.pushless(pipelines))?;
-        let first = Self::start(towpath, &folder, String::new())?;
+        let folder = TempDir::with_prefix("towpath-bench-")?;
+        let start = |manifests: String| {
+            fs::write(folder.path().join("towpath.yaml"), manifests)?;
+            let mut daemon =
+                Daemon::start(command(towpath, folder.path()).arg("serve"), folder.path());
+            let log = || fs::read_to_string(folder.path().join("log")).unwrap_or_default();
+            let greeting = daemon.greeting().with_context(log)?;
+            anyhow::Ok((daemon, greeting))
+        };
+        let (first, greeting) = start(fleet.pushless(pipelines))?;
+        let token = greeting.token.context("no token")?;
         let deadline = Instant::now() + Duration::from_mins(20);
         while verified_stages(towpath, folder.path())? < pipelines * STAGES.len() {
             ensure!(
@@ -100,58 +109,40 @@ impl Server {
             );
             thread::sleep(Duration::from_secs(if pipelines > FEW { 10 } else { 1 }));
         }
-        let token = first.token.clone();
         drop(first);
-        declare(fleet.manifests(PIPELINE, pipelines))?;
-        let server = Self::start(towpath, &folder, token)?;
-        server.daemon.settle(IDLE_SECONDS)?;
-        // A server that has been up for a while has reloaded, and must not have kept the memory.
-        for edit in 0..RELOADS {
-            declare(fleet.manifests(&format!("{PIPELINE}# edit {edit}\n"), pipelines))?;
-            server.daemon.settle(IDLE_SECONDS)?;
-        }
-        let log = fs::read_to_string(folder.path().join("log"))?;
-        ensure!(
-            log.matches("reloaded the manifests").count() == RELOADS,
-            "it must reload:\n{log}"
-        );
-        Ok(server)
+        let (daemon, greeting) = start(fleet.manifests(PIPELINE, pipelines))?;
+        daemon.settle(IDLE_SECONDS);
+        Ok(Self {
+            daemon,
+            url: greeting.url,
+            token,
+            folder,
+        })
     }
 
-    fn start(towpath: &Path, folder: &Arc<TempDir>, mut token: String) -> Result<Self> {
-        let mut child = command(towpath, folder.path())
-            .args(["serve", "--listen", "127.0.0.1:0", "--allow", "loopback"])
-            .stdout(Stdio::piped())
-            .stderr(File::create(folder.path().join("log"))?)
-            .spawn()?;
-        for line in BufReader::new(child.stdout.as_mut().context("no output")?).lines() {
-            let line = line?;
-            if let Some((_, first)) = line.split_once("only this once: ") {
-                first.clone_into(&mut token);
-            } else if let Some(url) = line.strip_prefix("Serving on ") {
-                let (url, _folder) = (url.to_owned(), Arc::clone(folder));
-                return Ok(Self {
-                    daemon: Daemon(child),
-                    url,
-                    token,
-                    _folder,
-                });
-            }
-        }
-        anyhow::bail!(
-            "the server did not start:\n{}",
-            fs::read_to_string(folder.path().join("log"))?
-        )
+    /// Returns once it has nothing more to do about them.
+    pub(super) fn reload(&self, manifests: &str) -> Result<()> {
+        let log = || fs::read_to_string(self.folder.path().join("log"));
+        let before = log()?.len();
+        fs::write(self.folder.path().join("towpath.yaml"), manifests)?;
+        self.daemon.settle(IDLE_SECONDS);
+        let said = &log()?[before..];
+        ensure!(
+            said.contains("reloaded the manifests"),
+            "it must reload:\n{said}"
+        );
+        Ok(())
+    }
+
+    pub(super) fn get(&self, path: &str) -> Result<String> {
+        let request = client::request(Method::GET, &format!("{}{path}", self.url));
+        let reply = request.bearer_auth(&self.token).send()?;
+        Ok(reply.error_for_status()?.text()?)
     }
 
     fn time_page(&self) -> Result<Duration> {
-        let request = client::request(Method::GET, &format!("{}/projects/default", self.url));
         let start = Instant::now();
-        let page = request
-            .bearer_auth(&self.token)
-            .send()?
-            .error_for_status()?
-            .text()?;
+        let page = self.get("/projects/default")?;
         let time = start.elapsed();
         ensure!(
             page.contains("service-0-prod") && page.matches("2.1.0").count() >= FEW * 5,

@@ -126,7 +126,9 @@ impl Global {
     }
 }
 
+// Setting up the options of every command would take a fifth of a small edit's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Take a release through three Stages, on scratch repositories
     Demo(Demo),
@@ -279,6 +281,13 @@ pub(crate) enum Command {
     /// Run KRM functions without containers, or be one
     #[command(subcommand)]
     Fn(FnCommand),
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages
+    Man {
+        /// Such as ~/.local/share/man/man1
+        dir: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]

@@ -30,7 +30,9 @@ impl Command {
             | Self::Edit(_)
             | Self::SetImage(_)
             | Self::Subst(_)
-            | Self::Fn(_) => Reach::Here,
+            | Self::Fn(_)
+            | Self::Completions { .. }
+            | Self::Man { .. } => Reach::Here,
             Self::Doctor
             | Self::Refresh { .. }
             | Self::Status

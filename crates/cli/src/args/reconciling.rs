@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 
-/// What `serve` and `controller` share.
+// What `serve` and `controller` share.
 #[derive(Args)]
 pub(crate) struct Reconciling {
     /// How many automatic promotions and checks may run at once

@@ -102,7 +102,8 @@ impl Serve {
 
 /// The parsed arguments no longer tell them from defaults.
 fn typed_flags() -> Vec<String> {
-    let command = Cli::command();
+    let mut command = Cli::command();
+    command.build();
     let matches = command.clone().try_get_matches().unwrap_or_default();
     let (Some(("serve", matches)), Some(serve)) =
         (matches.subcommand(), command.find_subcommand("serve"))

@@ -26,6 +26,7 @@ mod rollback;
 mod run;
 mod serve;
 mod set_image;
+mod shell;
 mod status;
 mod steps;
 mod subst;
@@ -140,6 +141,8 @@ fn dispatch(command: Command, session: &Session) -> Ended {
         Command::Edit(command) => edit::run(&session.ui, command),
         Command::SetImage(arguments) => set_image::run(&session.ui, arguments),
         Command::Fn(command) => functions::run(session, command),
+        Command::Completions { shell } => shell::completions(&session.ui, shell),
+        Command::Man { dir } => shell::man_pages(&dir),
         Command::Subst(arguments) => subst::run(&session.ui, arguments),
     }
 }

@@ -231,3 +231,30 @@ fn a_diff_that_changes_while_the_question_stands_is_shown_again() {
     answer(child, "y\nn\n").exits(1).prints("-dev: hotfix");
     assert_eq!(log(&repo, "main")[0], "by hand");
 }
+
+#[test]
+fn completions_and_man_pages_know_every_option() {
+    let user = User::new();
+    for shell in ["bash", "zsh", "fish"] {
+        let script = user.ok(&format!("completions {shell}"));
+        script.prints("rollback").prints("skip-step");
+    }
+    user.write("towpath.bash", user.ok("completions bash").stdout);
+    let complete = ". ./towpath.bash; COMP_WORDS=(towpath promote --fre) COMP_CWORD=2
+        _towpath towpath --fre promote; echo ${COMPREPLY[*]}";
+    let shell = user.program("bash").args(["-c", complete]).spawn().unwrap();
+    assert_eq!(finish(shell).stdout, "--freight\n");
+
+    user.ok("man pages");
+    assert!(
+        user.read("pages/towpath.1")
+            .contains(r"towpath\-promote(1)")
+    );
+    assert!(
+        user.read("pages/towpath-edit-set.1")
+            .contains(r"\-\-create")
+    );
+    user.run("man towpath.bash")
+        .exits(1)
+        .says("cannot write to towpath.bash");
+}

@@ -26,20 +26,35 @@ impl Project {
     }
 
     pub(crate) fn new_in(cluster: &'static Kubernetes) -> Self {
-        let project = Self::unborn_in(cluster);
+        Self::unborn_in(cluster).born()
+    }
+
+    /// For a test whose objects name their project.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = name.to_owned();
+        Some(
+            Self {
+                name,
+                ..Self::unborn()?
+            }
+            .born(),
+        )
+    }
+
+    fn born(self) -> Self {
         let labels = json!({"towpath.dev/project": "true"});
-        let namespace = json!({"metadata": {"name": project.name, "labels": labels}});
-        cluster.create("/api/v1/namespaces", &namespace);
+        let namespace = json!({"metadata": {"name": self.name, "labels": labels}});
+        self.cluster.create("/api/v1/namespaces", &namespace);
         let account =
             |name| json!({"kind": "ServiceAccount", "name": name, "namespace": "towpath-system"});
         let accounts = ["towpath-controller", "towpath-server"].map(account);
-        project.bind(
+        self.bind(
             "towpath-project-access",
             "towpath-project-access",
             &accounts,
         );
-        project.declare();
-        project
+        self.declare();
+        self
     }
 
     /// Creates its Project.

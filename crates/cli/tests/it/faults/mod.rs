@@ -7,7 +7,9 @@
 #![allow(clippy::print_stderr)]
 
 mod connections;
+mod convoys;
 mod crowds;
 mod disk;
 mod kills;
 mod ledger;
+mod soak;

@@ -1,4 +1,5 @@
 //! What holds for every store, and state in git.
 
 mod backups;
+mod formats;
 mod git;

@@ -1,0 +1,73 @@
+//! `cargo xtask soak`: the long form, which also checks that nothing keeps growing.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use towpath_testkit::soak::{Sample, Soak};
+
+/// The last third's peak, against that of the third before it.
+const MOST_GROWTH: f64 = 1.25;
+
+type Gauge = (&'static str, fn(&Sample) -> f64);
+
+const LEVELLING: [Gauge; 4] = [
+    ("memory, MB", |it| it.vitals.resident_megabytes),
+    ("threads", |it| it.vitals.threads as f64),
+    ("file descriptors", |it| it.vitals.descriptors as f64),
+    ("state, MB", |it| it.state_megabytes),
+];
+
+/// A mirror keeps history, so it can only be compared with the repository.
+const GROWING: [Gauge; 2] = [
+    ("cache, MB", |it| it.cache_megabytes),
+    ("the repository itself, MB", |it| it.remote_megabytes),
+];
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[arg(long, default_value = "30", value_parser = clap::value_parser!(u64).range(1..10_000))]
+    minutes: u64,
+    /// Chooses the faults and the releases
+    #[arg(long, default_value = "1")]
+    seed: u64,
+}
+
+pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
+    crate::tools::ensure(&["crane"])?;
+    let soak = Soak {
+        towpath: towpath.to_owned(),
+        seed: arguments.seed,
+        duration: Duration::from_mins(arguments.minutes),
+        pipelines: 10,
+        release_every: Duration::from_secs(2),
+        longest_fault: Duration::from_secs(10),
+        sample_every: Duration::from_secs(1),
+    };
+    let report = soak.run();
+    println!(
+        "{} releases and {} faults gave {} commits, with none lost or doubled",
+        report.releases, report.faults, report.commits
+    );
+    let seconds = report.catching_up.as_secs();
+    println!("every Stage ran its last release {seconds} s after the last fault\n");
+    println!("{:<28}{:>8}{:>8}{:>8}", "peak, by thirds", 1, 2, 3);
+    let peaks = |(name, read): Gauge| {
+        let mut thirds = report.samples.chunks(report.samples.len().div_ceil(3));
+        let mut peak = || {
+            thirds
+                .next()
+                .into_iter()
+                .flatten()
+                .map(read)
+                .fold(0.0, f64::max)
+        };
+        let [first, second, last] = [peak(), peak(), peak()];
+        println!("{name:<28}{first:>8.1}{second:>8.1}{last:>8.1}");
+        (last > second * MOST_GROWTH).then_some(name)
+    };
+    let rising = Vec::from_iter(LEVELLING.into_iter().filter_map(peaks));
+    GROWING.into_iter().for_each(|it| _ = peaks(it));
+    ensure!(rising.is_empty(), "these must level off: {rising:?}");
+    Ok(())
+}
