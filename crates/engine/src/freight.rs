@@ -41,6 +41,12 @@ impl std::fmt::Display for FreightView {
 }
 
 impl Engine {
+    pub(crate) fn freight(&self, project: &str, name: &str) -> Result<Freight, Error> {
+        self.stored(project)
+            .get(name)?
+            .ok_or_else(|| Error::unknown("Freight", name, []))
+    }
+
     /// Stores what a discovery found best, and tells whether that is news. With `renew`, Freight
     /// that exists becomes the newest again. It stays behind named commits that are ahead of it.
     pub(crate) fn store_newest_freight(

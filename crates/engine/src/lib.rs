@@ -1,6 +1,6 @@
 //! The operations that load, decide and write.
 //!
-//! Each one reads a [`Snapshot`], asks `towpath_model::decide`, and acts on the answer. Specs come
+//! Each one reads a snapshot, asks `towpath_model::decide`, and acts on the answer. Specs come
 //! from the manifests on every run; the store holds only what has happened.
 
 mod access;
@@ -19,6 +19,7 @@ mod following;
 mod freight;
 mod gates;
 mod health;
+mod history;
 mod inspect;
 mod names;
 mod notify;
@@ -44,9 +45,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use towpath_model::decide::Retention;
-use towpath_model::{
-    Labels, Manifests, PIPELINE_LABEL, Project, STAGE_LABEL, Shard, Stage, Warehouse, did_you_mean,
-};
+use towpath_model::{Labels, Manifests, Project, STAGE_LABEL, Shard, Warehouse, did_you_mean};
 use towpath_steps::Person;
 use towpath_store::{Fenced, Store, Stored, Typed};
 
@@ -62,7 +61,8 @@ pub use explain::{Admission, Explained, Explanation, Looked, Preview, Question};
 pub use following::Followed;
 pub use freight::FreightView;
 pub use gates::{Approvals, Gate, Paused, Resumed, Whose};
-pub use inspect::{HistoryEntry, Kind, Listed};
+pub use history::HistoryEntry;
+pub use inspect::{Kind, Listed};
 pub use names::Address;
 pub use notify::{Attempt, Fate, FreightFacts, Occurrence, PromotionFacts};
 pub use previews::Survey;
@@ -89,8 +89,9 @@ pub struct Engine {
     store: Arc<dyn Store>,
     /// Under a claim, the store is this.
     fence: Option<Arc<Fenced>>,
-    /// What a reconciler sees to. With none, that is everything.
+    /// See [`Self::glancing`].
     is_glancing: bool,
+    /// What a reconciler sees to. With none, that is everything.
     shard: Option<Shard>,
     /// What a reconciler collects by. With none, it collects nothing.
     retention: Option<Retention>,
@@ -161,11 +162,6 @@ impl Engine {
         self
     }
 
-    /// Of the Stage that operations take `stage` to mean.
-    pub fn full_name_of(&self, stage: &str) -> Result<String, Error> {
-        Ok(self.stage(stage)?.1.name().to_owned())
-    }
-
     pub fn doctor(&self) -> Vec<Check> {
         self.runtime.doctor()
     }
@@ -214,52 +210,6 @@ impl Engine {
         Self {
             is_glancing: true,
             ..self.clone()
-        }
-    }
-
-    /// A Stage goes by its name or, where that is unambiguous, by its name in its Pipeline, or
-    /// else by what follows a `-` in it.
-    fn stage(&self, name: &str) -> Result<(&Project, &Stage), Error> {
-        let exact = (self.runtime.projects()).filter_map(|it| Some((it, it.stages.get(name)?)));
-        if let [only] = Vec::from_iter(exact)[..] {
-            return Ok(only);
-        }
-        let all: Vec<_> = (self.runtime.projects())
-            .flat_map(|project| project.stages.values().map(move |stage| (project, stage)))
-            .collect();
-        let has_suffix = |stage: &Stage| stage.name().ends_with(&format!("-{name}"));
-        let mut found: Vec<_> = all
-            .iter()
-            .filter(|(_, stage)| stage.name() == name)
-            .collect();
-        if found.is_empty() {
-            let has_short_name = |(project, stage): &&(&Project, &Stage)| {
-                let pipeline = stage.metadata.labels.get(PIPELINE_LABEL);
-                let pipeline = pipeline.and_then(|name| project.pipelines.get(name));
-                pipeline.and_then(|it| it.short_names.get(name)) == Some(&stage.metadata.name)
-            };
-            found.extend(all.iter().filter(has_short_name));
-            // A plain Stage that ends in the name has as good a claim to it.
-            let is_plain = |stage: &Stage| !stage.metadata.labels.contains_key(PIPELINE_LABEL);
-            found.extend(all.iter().filter(|(_, it)| is_plain(it) && has_suffix(it)));
-        }
-        if found.is_empty() {
-            found.extend(all.iter().filter(|(_, stage)| has_suffix(stage)));
-        }
-        match found.as_slice() {
-            [only] => Ok(**only),
-            [] => Err(Error::unknown(
-                "Stage",
-                name,
-                all.iter().map(|(_, stage)| stage.name()),
-            )),
-            several => Err(Error::AmbiguousStage {
-                name: name.to_owned(),
-                choices: several
-                    .iter()
-                    .map(|(project, stage)| format!("{} in {}", stage.name(), project.name()))
-                    .collect(),
-            }),
         }
     }
 }

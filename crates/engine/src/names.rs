@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use towpath_model::{FreightStatus, Project, Stage, Warehouse};
+use towpath_model::{FreightStatus, PIPELINE_LABEL, Project, Stage, Warehouse};
 
 use crate::{Engine, Error};
 
@@ -47,6 +47,11 @@ impl Engine {
     /// Those that it acts on.
     pub fn projects(&self) -> impl Iterator<Item = &Project> {
         self.runtime.projects()
+    }
+
+    /// Of the Stage that operations take `stage` to mean.
+    pub fn full_name_of(&self, stage: &str) -> Result<String, Error> {
+        Ok(self.stage(stage)?.1.name().to_owned())
     }
 
     pub fn locate(&self, stage: &str) -> Result<Address, Error> {
@@ -95,6 +100,52 @@ impl Engine {
                 Err(Error::unknown("Warehouse", name, known))
             }
             called => Ok(called),
+        }
+    }
+
+    /// A Stage goes by its name or, where that is unambiguous, by its name in its Pipeline, or
+    /// else by what follows a `-` in it.
+    pub(crate) fn stage(&self, name: &str) -> Result<(&Project, &Stage), Error> {
+        let exact = (self.runtime.projects()).filter_map(|it| Some((it, it.stages.get(name)?)));
+        if let [only] = Vec::from_iter(exact)[..] {
+            return Ok(only);
+        }
+        let all: Vec<_> = (self.runtime.projects())
+            .flat_map(|project| project.stages.values().map(move |stage| (project, stage)))
+            .collect();
+        let has_suffix = |stage: &Stage| stage.name().ends_with(&format!("-{name}"));
+        let mut found: Vec<_> = all
+            .iter()
+            .filter(|(_, stage)| stage.name() == name)
+            .collect();
+        if found.is_empty() {
+            let has_short_name = |(project, stage): &&(&Project, &Stage)| {
+                let pipeline = stage.metadata.labels.get(PIPELINE_LABEL);
+                let pipeline = pipeline.and_then(|name| project.pipelines.get(name));
+                pipeline.and_then(|it| it.short_names.get(name)) == Some(&stage.metadata.name)
+            };
+            found.extend(all.iter().filter(has_short_name));
+            // A plain Stage that ends in the name has as good a claim to it.
+            let is_plain = |stage: &Stage| !stage.metadata.labels.contains_key(PIPELINE_LABEL);
+            found.extend(all.iter().filter(|(_, it)| is_plain(it) && has_suffix(it)));
+        }
+        if found.is_empty() {
+            found.extend(all.iter().filter(|(_, stage)| has_suffix(stage)));
+        }
+        match found.as_slice() {
+            [only] => Ok(**only),
+            [] => Err(Error::unknown(
+                "Stage",
+                name,
+                all.iter().map(|(_, stage)| stage.name()),
+            )),
+            several => Err(Error::AmbiguousStage {
+                name: name.to_owned(),
+                choices: several
+                    .iter()
+                    .map(|(project, stage)| format!("{} in {}", stage.name(), project.name()))
+                    .collect(),
+            }),
         }
     }
 }

@@ -1,6 +1,9 @@
+//! The commands. Doc comments here and in the modules below are the text of `--help`.
+
 mod access;
 mod controller;
 mod functions;
+mod global;
 mod listening;
 mod manifests;
 mod migrate;
@@ -8,35 +11,33 @@ mod reach;
 mod reconciling;
 mod rollback;
 mod serve;
+mod starting;
 mod state;
+mod target;
 mod telemetry;
 mod tenancy;
 mod tools;
 mod upkeep;
 
-use std::ffi::OsString;
-use std::net::SocketAddr;
 use std::num::{IntErrorKind, ParseIntError};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use towpath_engine::Request;
-use towpath_model::decide::Wanted;
-use towpath_net::Url;
-
-use crate::exit::Error;
+use clap::{Args, Parser, Subcommand};
 
 pub(crate) use access::{Audit, Login, TokenCommand};
 pub(crate) use controller::Controller;
 pub(crate) use functions::{Eval, FnCommand, Limit, Render, Running};
+pub(crate) use global::{Format, Global};
 pub(crate) use manifests::{KindName, ManifestCommand};
 pub(crate) use migrate::{Copying, Migrate};
 pub(crate) use reach::SERVER_VARIABLE;
 pub(crate) use rollback::Rollback;
 pub(crate) use serve::Serve;
+pub(crate) use starting::{Demo, Init};
 pub(crate) use state::{STATE_VARIABLE, StateUse};
+pub(crate) use target::{Approve, Skip, Target};
 pub(crate) use tools::{Documents, EditCommand, Preview, SetImage, Subst, WhenUnset};
 pub(crate) use upkeep::{Backup, Delete, KEY_VARIABLE, Keeping, KeyFlag, Restore};
 
@@ -48,82 +49,6 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
     #[command(flatten)]
     pub(crate) global: Global,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Global options")]
-pub(crate) struct Global {
-    /// Manifests: a file or a folder, repeatable [default: towpath.yaml, else towpath/]
-    #[arg(short, long = "filename", value_name = "FILE|DIR", global = true)]
-    pub(crate) files: Vec<PathBuf>,
-    /// Where history and Freight are kept [default: $TOWPATH_STATE, else .towpath]
-    #[arg(long, value_name = "DIR|git+URL", global = true)]
-    pub(crate) state: Option<PathBuf>,
-    /// That of the environment.
-    #[arg(skip)]
-    pub(crate) usual_state: Option<OsString>,
-    #[arg(skip)]
-    pub(crate) state_use: StateUse,
-    /// The project to act on, and that of resources with no namespace
-    #[arg(long, value_name = "NAME", global = true, value_parser = NonEmpty::new())]
-    pub(crate) project: Option<String>,
-    /// Act on this server, instead of on files and state here [default: $TOWPATH_SERVER]
-    #[arg(long, value_name = "URL", global = true)]
-    pub(crate) server: Option<Url>,
-    /// Act on the cluster of this kubeconfig context, instead of on files and state here
-    #[arg(long, value_name = "NAME", global = true, value_parser = NonEmpty::new())]
-    pub(crate) context: Option<String>,
-    /// The namespace that Towpath is installed in there [default: $TOWPATH_SYSTEM_NAMESPACE, else towpath-system]
-    #[arg(long, value_name = "NAME", global = true, value_parser = NonEmpty::new())]
-    system_namespace: Option<String>,
-    /// Whether the manifests and the state are a cluster's.
-    #[arg(skip)]
-    pub(crate) is_on_cluster: bool,
-    /// That of the environment, which commands with no remote form pay no heed to.
-    #[arg(skip)]
-    pub(crate) usual_server: Option<String>,
-    /// Run only modules, the commands of shared CustomSteps, and those that --allow-command names
-    #[arg(long, global = true)]
-    pub(crate) restricted: bool,
-    /// A program that steps may run, repeatable; it implies --restricted
-    #[arg(long = "allow-command", value_name = "PROGRAM", global = true)]
-    pub(crate) allowed_commands: Vec<String>,
-    /// How results are printed; markdown is for plan, rollback --plan, run and status
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        global = true,
-        default_value = "text"
-    )]
-    pub(crate) output: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Format {
-    Text,
-    Json,
-    Yaml,
-    Markdown,
-}
-
-impl Global {
-    pub(crate) fn choose_format(&mut self, command: &Command) -> Result<(), Error> {
-        let has_page = match command {
-            Command::Rollback(arguments) => arguments.plan,
-            _ => matches!(
-                command,
-                Command::Plan { .. } | Command::Run { .. } | Command::Status
-            ),
-        };
-        if self.output == Format::Markdown && !has_page {
-            self.output = Format::Text;
-            return Err(Error::invalid(
-                "only plan, rollback --plan, run and status print Markdown; give -o text, json or yaml",
-            ));
-        }
-        Ok(())
-    }
 }
 
 // Setting up the options of every command would take a fifth of a small edit's time.
@@ -309,50 +234,6 @@ pub(crate) enum StepsCommand {
 }
 
 #[derive(Args)]
-pub(crate) struct Demo {
-    /// A new or empty folder for its files [default: towpath-demo]
-    pub(crate) dir: Option<PathBuf>,
-    /// Start a server on three services instead, to try the web page
-    #[arg(long)]
-    pub(crate) serve: bool,
-    /// The server's address and port
-    #[arg(long, value_name = "ADDRESS", requires = "serve")]
-    pub(crate) listen: Option<SocketAddr>,
-}
-
-#[derive(Args)]
-pub(crate) struct Init {
-    /// Only this image, repeatable; also names the image where the files give just a tag
-    #[arg(long = "image", value_name = "REPOSITORY", value_parser = NonEmpty::new())]
-    pub(crate) images: Vec<String>,
-    /// The environments to use, in order [default: all, from dev to prod]
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub(crate) stages: Vec<String>,
-    /// Overwrite towpath.yaml
-    #[arg(long)]
-    pub(crate) force: bool,
-    /// On a terminal, ask no questions
-    #[arg(short, long)]
-    pub(crate) yes: bool,
-}
-
-#[derive(Args)]
-#[command(group = clap::ArgGroup::new("which").args(["freight", "images", "commits"]).required(true).multiple(true))]
-pub(crate) struct Approve {
-    #[command(flatten)]
-    pub(crate) target: Target,
-    /// Also consent to skipping upstream Stages, which takes as many people as `approvals`
-    #[arg(long, group = "how")]
-    pub(crate) skip_upstream: bool,
-    /// Take your approval back
-    #[arg(long, group = "how")]
-    pub(crate) withdraw: bool,
-    /// Take everyone's approval back
-    #[arg(long, group = "how")]
-    pub(crate) withdraw_all: bool,
-}
-
-#[derive(Args)]
 pub(crate) struct Test {
     /// Test files, or folders of them [default: towpath-tests/]
     #[arg(value_name = "FILE|DIR")]
@@ -363,54 +244,6 @@ pub(crate) struct Test {
     /// Also write the results there, as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub(crate) junit: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub(crate) struct Target {
-    /// Its name or, if unambiguous, the end of it
-    stage: String,
-    /// A name, alias, tag, version or commit prefix; plan and promote otherwise take the newest available
-    #[arg(long, value_parser = NonEmpty::new())]
-    freight: Option<String>,
-    /// Name a build directly, as REPOSITORY:TAG or REPOSITORY@DIGEST
-    #[arg(long = "image", value_name = "REF", value_parser = NonEmpty::new())]
-    images: Vec<String>,
-    /// Name a commit directly
-    #[arg(long = "commit", value_name = "SHA", value_parser = NonEmpty::new())]
-    commits: Vec<String>,
-    /// Which of the Stage's Warehouses to take Freight from
-    #[arg(long, value_name = "NAME")]
-    warehouse: Option<String>,
-}
-
-#[derive(Args, Default)]
-pub(crate) struct Skip {
-    /// Leave out the steps with this name or alias, repeatable
-    #[arg(long = "skip-step", value_name = "NAME")]
-    pub(crate) steps: Vec<String>,
-}
-
-impl Target {
-    pub(crate) fn into_request(self, skip: Skip) -> Request {
-        let Self {
-            stage,
-            freight,
-            images,
-            commits,
-            warehouse,
-        } = self;
-        Request {
-            stage,
-            wanted: Wanted {
-                freight,
-                images,
-                commits,
-            },
-            warehouse,
-            skip_steps: skip.steps,
-            expected_plan: None,
-        }
-    }
 }
 
 /// For the `NonZero` types, whose own complaint speaks of Rust.

@@ -6,6 +6,7 @@ mod lifecycle;
 mod name;
 mod requested;
 mod rollback;
+mod running;
 mod staleness;
 mod state;
 

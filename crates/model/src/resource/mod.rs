@@ -28,6 +28,7 @@ mod stage;
 mod stage_status;
 mod state_change;
 mod step;
+mod subscription;
 mod tag_template;
 mod template;
 mod verification;
@@ -66,6 +67,7 @@ pub use stage::*;
 pub use stage_status::*;
 pub use state_change::*;
 pub use step::*;
+pub use subscription::*;
 pub use tag_template::*;
 pub use template::*;
 pub use verification::*;
@@ -113,7 +115,7 @@ impl Meta {
     }
 
     /// One of our own labels, in either API group.
-    pub fn own_label(&self, name: &str) -> Option<&str> {
+    pub(crate) fn own_label(&self, name: &str) -> Option<&str> {
         own(&self.labels, name)
     }
 
