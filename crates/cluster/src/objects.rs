@@ -51,11 +51,6 @@ impl Cluster {
         self.update(Method::PUT, target, "", (JSON, object))
     }
 
-    /// As [`Self::replace`], of the status alone.
-    pub fn replace_status(&self, target: &Target, object: &Value) -> Result<Value, Error> {
-        self.update(Method::PUT, target, "/status", (JSON, object))
-    }
-
     fn update(
         &self,
         method: Method,

@@ -150,7 +150,7 @@ impl Manifests {
     }
 
     /// The tasks among which `reference` is looked up.
-    pub fn tasks_for<'a>(
+    pub(crate) fn tasks_for<'a>(
         &'a self,
         project: &'a Project,
         reference: &TaskReference,
@@ -162,7 +162,7 @@ impl Manifests {
     }
 
     /// Where a template of this kind is looked for, in order.
-    pub fn templates_for<'a>(
+    pub(crate) fn templates_for<'a>(
         &'a self,
         project: &'a Project,
         kind: Option<TemplateKind>,

@@ -263,7 +263,7 @@ impl Definition {
     }
 
     /// The JSON Schema of its config, with no `$ref`s.
-    pub fn schema(&self) -> &serde_json::Value {
+    pub(crate) fn schema(&self) -> &serde_json::Value {
         self.schema.get_or_init(self.make_schema)
     }
 }

@@ -40,7 +40,7 @@ pub struct Browser {
 impl Browser {
     /// What it needs installed.
     pub const PROGRAMS: [&str; 2] = ["chromium", "chromedriver"];
-    pub const TAB: &str = "\u{e004}";
+    const TAB: &str = "\u{e004}";
     pub const ENTER: &str = "\u{e007}";
     pub const ESCAPE: &str = "\u{e00c}";
 

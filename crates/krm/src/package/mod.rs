@@ -193,10 +193,6 @@ impl Package {
 }
 
 impl Call {
-    pub fn resource_count(&self) -> usize {
-        self.selected.len()
-    }
-
     fn path_of<'a>(&self, document: &'a Document) -> &'a str {
         (document.path.strip_prefix(&self.folder)).unwrap_or(&document.path)
     }

@@ -51,13 +51,13 @@ impl Data {
         (self.vars_read().into_iter()).find(|name| !is_set(name) && !is_doubted(name))
     }
 
-    pub fn calls(&self, function: &str) -> bool {
+    pub(crate) fn calls(&self, function: &str) -> bool {
         let mentions = self.mentions(&FieldPath::default());
         (mentions.iter()).any(|(_, it)| matches!(it, Mention::Call(name, _) if name == function))
     }
 
     /// The `NAME` of each `vars.NAME` in it.
-    pub fn vars_read(&self) -> Vec<String> {
+    pub(crate) fn vars_read(&self) -> Vec<String> {
         let name = |(_, mention)| match mention {
             Mention::Read(path) if path[0] == "vars" => path.into_iter().nth(1),
             _ => None,

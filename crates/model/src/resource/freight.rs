@@ -282,7 +282,12 @@ pub struct Verified {
 impl Verified {
     /// Soaking begins when the Freight is both there and verified, and anew after the Stage has
     /// been Unhealthy.
-    pub fn soaking_since(&self, stay: &Stay, health: Option<&Health>, now: Timestamp) -> Timestamp {
+    pub(crate) fn soaking_since(
+        &self,
+        stay: &Stay,
+        health: Option<&Health>,
+        now: Timestamp,
+    ) -> Timestamp {
         let unhealthy = health.and_then(|it| it.last_unhealthy(now));
         (stay.since.max(self.verified_at)).max(unhealthy.unwrap_or(Timestamp::MIN))
     }

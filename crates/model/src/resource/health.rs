@@ -33,7 +33,7 @@ pub struct Health {
 
 impl Health {
     /// The last moment up to `now` at which the Stage may have been Unhealthy.
-    pub fn last_unhealthy(&self, now: Timestamp) -> Option<Timestamp> {
+    pub(crate) fn last_unhealthy(&self, now: Timestamp) -> Option<Timestamp> {
         match self.status {
             HealthState::Unhealthy => Some(now),
             _ => self.unhealthy_until,

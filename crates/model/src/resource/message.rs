@@ -32,7 +32,7 @@ impl MessageChannel {
     }
 
     /// A webhook does not tell which message it has posted.
-    pub fn has_threads(&self) -> bool {
+    pub(crate) fn has_threads(&self) -> bool {
         self.spec.slack.is_some() && self.secret_value("apiKey").is_some()
     }
 
@@ -270,7 +270,7 @@ pub enum EventType {
 
 impl EventType {
     /// Kargo has it, but nothing here comes to that.
-    pub fn never_happens(self) -> bool {
+    pub(crate) fn never_happens(self) -> bool {
         matches!(
             self,
             Self::PromotionDiscarded | Self::FreightVerificationUnknown

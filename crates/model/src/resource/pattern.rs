@@ -28,7 +28,7 @@ impl Pattern {
     }
 
     /// As [`Self::matches`], but plain text also selects everything under that folder.
-    pub fn matches_path(&self, path: &str) -> bool {
+    pub(crate) fn matches_path(&self, path: &str) -> bool {
         let Self::Plain(folder) = self else {
             return self.matches(path);
         };

@@ -145,7 +145,7 @@ impl PreviewSubject {
     ///
     /// That of a branch always ends in a digest, so that a branch called `prod` or `pr-1` cannot
     /// take another's place.
-    pub fn slug(&self) -> String {
+    pub(crate) fn slug(&self) -> String {
         if let Some(number) = self.number {
             return format!("pr-{number}");
         }

@@ -101,7 +101,7 @@ impl WebhookSender {
         }
     }
 
-    pub fn secret_name(&self) -> &str {
+    pub(crate) fn secret_name(&self) -> &str {
         match self {
             Self::Artifactory(it) => &it.secret_ref.name,
             Self::Generic(it) => &it.secret_ref.name,
@@ -116,7 +116,7 @@ impl WebhookSender {
         }
     }
 
-    pub fn secret_key(&self) -> &'static str {
+    pub(crate) fn secret_key(&self) -> &'static str {
         match self {
             Self::Artifactory(_) | Self::GitLab(_) => "secret-token",
             Self::Harbor(_) => "auth-header",

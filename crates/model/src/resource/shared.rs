@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub struct Shared<T>(Arc<T>);
 
 impl<T: Clone> Shared<T> {
-    pub fn to_mut(&mut self) -> &mut T {
+    pub(crate) fn to_mut(&mut self) -> &mut T {
         Arc::make_mut(&mut self.0)
     }
 }

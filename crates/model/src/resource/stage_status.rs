@@ -5,13 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Abort, Health, HealthState, Metadata, Object, Pause, Phase, Verification, VerificationPhase,
-    is_default,
+    Abort, Health, HealthState, Metadata, Pause, Phase, Verification, VerificationPhase, is_default,
 };
 
 /// The stored half of a Stage. It outlives the manifest, so an absent Stage is only dormant.
-pub type StageState = Object<(), StageStatus>;
-
+///
 /// Its maps are keyed by Warehouse, since a Stage holds one Freight from each.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -31,7 +31,7 @@ pub struct Var {
 }
 
 impl Var {
-    pub fn has_value(&self) -> bool {
+    pub(crate) fn has_value(&self) -> bool {
         self.value != Data::Null && self.value.text() != Some("")
     }
 }

@@ -31,7 +31,7 @@ impl TagTemplate {
     }
 
     /// Whether it tells commits apart that have no git tag.
-    pub fn goes_by_id(&self) -> bool {
+    pub(crate) fn goes_by_id(&self) -> bool {
         self.tag(&example('a', "")) != self.tag(&example('b', ""))
     }
 }

@@ -75,7 +75,7 @@ pub fn record(stage: &mut StageStatus, promotion: &str, ailments: &[Ailment], at
 }
 
 /// Whether the next automatic promotion waits for the health and verification of the last.
-pub fn holds_up_queue(stage: &StageStatus, now: Timestamp) -> bool {
+pub(crate) fn holds_up_queue(stage: &StageStatus, now: Timestamp) -> bool {
     match stage.health_awaited() {
         Some(_) => queue_opens(stage).is_some_and(|time| now < time),
         None => stage.is_verifying(),
@@ -83,7 +83,7 @@ pub fn holds_up_queue(stage: &StageStatus, now: Timestamp) -> bool {
 }
 
 /// When the next automatic promotion stops waiting for health that is in sight.
-pub fn queue_opens(stage: &StageStatus) -> Option<Timestamp> {
+pub(crate) fn queue_opens(stage: &StageStatus) -> Option<Timestamp> {
     let health = stage.health_awaited()?;
     let is_in_sight = health.status != HealthState::Unhealthy && !health.checks.is_empty();
     (health.promoted_at.checked_add(LONGEST_QUEUE).ok()).filter(|_| is_in_sight)
