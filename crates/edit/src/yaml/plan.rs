@@ -28,6 +28,13 @@ pub(super) struct Plan {
     pub(super) changes: Vec<Change>,
 }
 
+impl Plan {
+    pub(super) fn add(&mut self, collection: Id, after: Option<Id>, additions: Vec<Addition>) {
+        let places = self.added.entry(collection).or_default();
+        places.entry(after).or_default().extend(additions);
+    }
+}
+
 /// The values to delete, by collection, each with the change that it belongs to.
 pub(super) type Doomed = BTreeMap<Id, HashMap<Id, usize>>;
 
@@ -249,13 +256,7 @@ impl<'a> Planner<'a> {
             self.current_change(),
             insert(self.document, self.layout, collection, after, &additions),
         );
-        self.plan
-            .added
-            .entry(collection)
-            .or_default()
-            .entry(after)
-            .or_default()
-            .extend(additions);
+        self.plan.add(collection, after, additions);
     }
 
     /// `doomed` gives each value to remove with the change that it belongs to.

@@ -51,13 +51,7 @@ impl Queue {
                 if !can_append_again(document, collection, after) {
                     self.sealed.insert(collection);
                 }
-                self.plan
-                    .added
-                    .entry(collection)
-                    .or_default()
-                    .entry(after)
-                    .or_default()
-                    .extend(additions);
+                self.plan.add(collection, after, additions);
             }
         }
         let earlier = self.plan.changes.len();
