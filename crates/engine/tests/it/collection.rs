@@ -1,17 +1,15 @@
-use std::collections::BTreeSet;
+use std::fs;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::time::Duration;
-use std::{fs, io};
 
 use serde_json::Value;
 use towpath_engine::{Engine, Haul, Kind, RollbackRequest};
 use towpath_model::decide::Retention;
 use towpath_model::{COLLECTED_LOG, Labels, Phase, PromotionStatus};
-use towpath_store::{
-    Bookmark, Changes, Claim, Collection, Error, Record, SqliteStore, Store, Typed,
-};
+use towpath_store::{Record, Store, Typed};
 
+use crate::meddling::{Meddled, Meddler};
 use crate::support::{World, request};
 
 const DAY: u64 = 24 * 60;
@@ -337,9 +335,14 @@ fn a_mirror_that_is_open_stays() {
 }
 
 /// Lets something else happen just before its first deletion.
-struct Overtaken {
-    store: SqliteStore,
-    rival: Mutex<Option<Box<dyn FnOnce() + Send>>>,
+struct Rival(Mutex<Option<Box<dyn FnOnce() + Send>>>);
+
+impl Meddler for Rival {
+    fn before_delete(&self) {
+        if let Some(rival) = self.0.lock().unwrap().take() {
+            rival();
+        }
+    }
 }
 
 #[test]
@@ -354,10 +357,8 @@ fn a_promotion_or_an_approval_during_a_collection_saves_its_freight() {
         (3..=5).for_each(|major| release(&world, major));
         world.wait_minutes(2 * DAY);
         let other = world.engine();
-        let store = Overtaken {
-            store: world.store(),
-            rival: Mutex::new(Some(Box::new(move || rival(&other)))),
-        };
+        let rival = Rival(Mutex::new(Some(Box::new(move || rival(&other)))));
+        let store = Meddled::by(rival, &world);
         world.engine_with(store, |_| {}).collect(&KEEP).unwrap();
         assert_eq!(freight(&world), [5, 3]);
         assert_eq!(world.engine().timeline("dev").unwrap().len(), 1);
@@ -387,69 +388,4 @@ fn a_stage_that_is_claimed_or_dormant_keeps_its_history() {
     assert_eq!(without.collect(&KEEP).unwrap(), Haul::default());
     let history = Typed::<PromotionStatus>::new(&store, "default").list(&Labels::new());
     assert_eq!(history.unwrap().len(), 17);
-}
-
-impl Store for Overtaken {
-    fn delete(&self, kind: &str, record: &Record) -> Result<(), Error> {
-        if let Some(rival) = self.rival.lock().unwrap().take() {
-            rival();
-        }
-        self.store.delete(kind, record)
-    }
-
-    fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error> {
-        self.store.get(collection, name)
-    }
-
-    fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
-        self.store.list(collection, labels)
-    }
-
-    fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
-        self.store.watch(since, patience)
-    }
-
-    fn create(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.store.create(kind, record)
-    }
-
-    fn update_spec(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.store.update_spec(kind, record)
-    }
-
-    fn update_status(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.store.update_status(kind, record)
-    }
-
-    fn try_claim(&self, project: &str, stage: &str) -> Result<Option<Box<dyn Claim>>, Error> {
-        self.store.try_claim(project, stage)
-    }
-
-    fn try_claim_all(&self) -> Result<Option<Box<dyn Claim>>, Error> {
-        self.store.try_claim_all()
-    }
-
-    fn projects(&self) -> Result<BTreeSet<String>, Error> {
-        self.store.projects()
-    }
-
-    fn label_values(
-        &self,
-        collection: Collection<'_>,
-        key: &str,
-    ) -> Result<BTreeSet<String>, Error> {
-        self.store.label_values(collection, key)
-    }
-
-    fn export(&self, take: &mut dyn FnMut(&str, Record) -> io::Result<()>) -> Result<(), Error> {
-        self.store.export(take)
-    }
-
-    fn import(
-        &self,
-        stays: &dyn Fn(Collection<'_>) -> bool,
-        objects: &mut dyn Iterator<Item = io::Result<(String, Record)>>,
-    ) -> Result<(), Error> {
-        self.store.import(stays, objects)
-    }
 }

@@ -8,6 +8,7 @@ mod gates;
 mod heads;
 mod idleness;
 mod interruptions;
+mod meddling;
 mod outbox;
 mod previews;
 mod reconciler;

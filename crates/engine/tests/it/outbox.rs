@@ -1,7 +1,6 @@
 //! No notification is lost, and a channel that fails is tried again when it should be.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::AtomicIsize;
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -11,7 +10,7 @@ use towpath_store::{Collection, Store};
 use towpath_testkit::StandIn;
 use towpath_testkit::stand_in::{Request, Response};
 
-use crate::interruptions::FillingDisk;
+use crate::meddling::full_after;
 use crate::support::World;
 
 fn routed(hook: &StandIn, types: &str) -> World {
@@ -55,10 +54,7 @@ fn after_any_prefix_of_a_runs_writes_each_event_arrives_under_one_id() {
             &hook,
             "FreightCreated, PromotionCreated, PromotionSucceeded",
         );
-        let store = FillingDisk {
-            store: world.store(),
-            writes_left: AtomicIsize::new(writes),
-        };
+        let store = full_after(writes, &world);
         let was_cut_short = world.engine_with(store, |_| {}).run(&[]).is_err();
         world.wait_minutes(11);
         run(&world);

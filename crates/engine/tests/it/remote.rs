@@ -1,13 +1,11 @@
 //! A store that behaves as one on a server does: its writes are dear, and its claims expire.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
 
-use towpath_model::Labels;
-use towpath_store::{Bookmark, Changes, Claim, Collection, Error, Record, SqliteStore, Store};
+use towpath_store::{Claim, Error, SqliteStore};
 
+use crate::meddling::{Meddled, Meddler};
 use crate::support::World;
 
 /// The moments at which a test can step in.
@@ -38,11 +36,7 @@ impl Claims {
     }
 }
 
-pub(crate) struct Remote {
-    store: SqliteStore,
-    claims: Claims,
-    hook: Hook,
-}
+pub(crate) type Remote = Meddled<Server>;
 
 impl Remote {
     pub(crate) fn new(
@@ -50,21 +44,46 @@ impl Remote {
         claims: &Claims,
         hook: impl Fn(Call) -> Result<(), Error> + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            store: world.store(),
-            claims: claims.clone(),
-            hook: Arc::new(hook),
-        }
+        let (claims, hook) = (claims.clone(), Arc::new(hook));
+        Self::by(Server { claims, hook }, world)
+    }
+}
+
+pub(crate) struct Server {
+    claims: Claims,
+    hook: Hook,
+}
+
+impl Meddler for Server {
+    const MAKES_WRITES_DEAR: bool = true;
+
+    fn before_read(&self) -> Result<(), Error> {
+        (self.hook)(Call::Read)
     }
 
-    fn read(&self) -> Result<&SqliteStore, Error> {
-        (self.hook)(Call::Read).map(|()| &self.store)
-    }
-
-    fn write<T>(&self, write: impl FnOnce(&SqliteStore) -> Result<T, Error>) -> Result<T, Error> {
+    fn write<T>(&self, write: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         (self.hook)(Call::Write)?;
-        let written = write(&self.store);
+        let written = write();
         (self.hook)(Call::Written).and(written)
+    }
+
+    fn try_claim(
+        &self,
+        _: &SqliteStore,
+        project: &str,
+        stage: &str,
+    ) -> Result<Option<Box<dyn Claim>>, Error> {
+        (self.hook)(Call::Claim)?;
+        let (name, mut claims) = (format!("{project}/{stage}"), self.claims.0.lock().unwrap());
+        if claims.contains_key(&name) {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(Expiring {
+            tenure: Arc::downgrade(claims.entry(name.clone()).or_default()),
+            name,
+            claims: self.claims.clone(),
+            hook: Arc::clone(&self.hook),
+        })))
     }
 }
 
@@ -94,81 +113,5 @@ impl Drop for Expiring {
         if !self.is_lost() {
             self.claims.0.lock().unwrap().remove(&self.name);
         }
-    }
-}
-
-impl Store for Remote {
-    fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error> {
-        self.read()?.get(collection, name)
-    }
-
-    fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
-        self.read()?.list(collection, labels)
-    }
-
-    fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
-        self.store.watch(since, patience)
-    }
-
-    fn create(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.write(|it| it.create(kind, record))
-    }
-
-    fn update_spec(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.write(|it| it.update_spec(kind, record))
-    }
-
-    fn update_status(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.write(|it| it.update_status(kind, record))
-    }
-
-    fn delete(&self, kind: &str, record: &Record) -> Result<(), Error> {
-        self.write(|it| it.delete(kind, record))
-    }
-
-    fn try_claim(&self, project: &str, stage: &str) -> Result<Option<Box<dyn Claim>>, Error> {
-        (self.hook)(Call::Claim)?;
-        let (name, mut claims) = (format!("{project}/{stage}"), self.claims.0.lock().unwrap());
-        if claims.contains_key(&name) {
-            return Ok(None);
-        }
-        Ok(Some(Box::new(Expiring {
-            tenure: Arc::downgrade(claims.entry(name.clone()).or_default()),
-            name,
-            claims: self.claims.clone(),
-            hook: Arc::clone(&self.hook),
-        })))
-    }
-
-    fn try_claim_all(&self) -> Result<Option<Box<dyn Claim>>, Error> {
-        unreachable!("only a restore claims all")
-    }
-
-    fn writes_are_dear(&self) -> bool {
-        true
-    }
-
-    fn projects(&self) -> Result<BTreeSet<String>, Error> {
-        self.read()?.projects()
-    }
-
-    fn label_values(
-        &self,
-        collection: Collection<'_>,
-        key: &str,
-    ) -> Result<BTreeSet<String>, Error> {
-        self.read()?.label_values(collection, key)
-    }
-
-    fn export(&self, take: &mut dyn FnMut(&str, Record) -> io::Result<()>) -> Result<(), Error> {
-        self.store.export(take)
-    }
-
-    fn import(
-        &self,
-        stays: &dyn Fn(Collection<'_>) -> bool,
-        objects: &mut dyn Iterator<Item = io::Result<(String, Record)>>,
-    ) -> Result<(), Error> {
-        self.write(|it| it.import(stays, objects))
     }
 }

@@ -1,12 +1,10 @@
-use std::sync::atomic::AtomicIsize;
-
 use towpath_engine::{Engine, Event, Outlook, Patience};
 use towpath_model::VerificationPhase::{self, *};
 use towpath_model::{Clock, Verification};
 use towpath_testkit::StandIn;
 use towpath_testkit::stand_in::Response;
 
-use crate::interruptions::FillingDisk;
+use crate::meddling::full_after;
 use crate::support::{World, request};
 
 const NO_OP: &str = "uses: compose-output";
@@ -192,10 +190,7 @@ fn after_any_prefix_of_its_writes_the_next_run_reaches_the_same_outcome() {
         for writes in 0.. {
             let (world, _server) = measured("dev", "interval: 1s, count: 2", reply);
             world.engine().adopt(&request("dev", "v1.0.0")).unwrap();
-            let store = FillingDisk {
-                store: world.store(),
-                writes_left: AtomicIsize::new(writes),
-            };
+            let store = full_after(writes, &world);
             let was_cut_short = world.engine_with(store, |_| {}).run(&[]).is_err();
 
             let mut engine = world.engine();
