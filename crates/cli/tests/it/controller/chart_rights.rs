@@ -25,10 +25,8 @@ fn can(cluster: &Kubernetes, user: &str, what: &str) -> bool {
 /// Rights take a moment to be felt.
 #[track_caller]
 fn await_right(cluster: &Kubernetes, user: &str, what: &str) {
-    assert!(
-        (0..600).any(|_| can(cluster, user, what)),
-        "{user} cannot {what}"
-    );
+    let complaint = || format!("{user} cannot {what}");
+    towpath_testkit::eventually_or(complaint, || can(cluster, user, what).then_some(()));
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! What is run and what is not, and how that is told.
 
-use std::sync::LazyLock;
-
 use serde_json::json;
 use towpath_testkit::Kubernetes;
 use towpath_testkit::git_http::GitHttp;
@@ -148,15 +146,15 @@ fn a_secret_may_come_late_and_foreign_ones_are_not_heard_of() {
 /// In an API server of its own, since it breaks what all projects share.
 #[test]
 fn one_controller_runs_all_projects_and_none_without_the_clusters_gates() {
-    static CLUSTER: LazyLock<Kubernetes> = LazyLock::new(Kubernetes::start);
     if !Project::has_programs() {
         return;
     }
-    let (broken, sound) = (Project::new_in(&CLUSTER), Project::new_in(&CLUSTER));
+    let cluster = Kubernetes::start();
+    let (broken, sound) = (Project::new_in(&cluster), Project::new_in(&cluster));
     let controller = Controller::start(sound.pod("towpath-controller"), "--allow local-paths");
     let window = "{promotionWindows: [{name: freeze, kind: Deny, rrule: FREQ=SOMETIMES}]}";
     let step = "{uses: compose-output, config: {a: \"${{ sharedConfigMap('common').a }}\"}}";
-    CLUSTER.apply(
+    cluster.apply(
         "towpath-shared-resources",
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: common}, data: {a: shared-value}}",
     );

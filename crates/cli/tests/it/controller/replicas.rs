@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::sync::LazyLock;
 
 use serde_json::Value;
 use towpath_testkit::Kubernetes;
@@ -19,15 +18,15 @@ const QUICK: &str = "--lease-duration 3";
 const SLOW: &str = "--lease-duration 3600";
 
 /// A Stage that counts its promotions in git, so that one which ran twice would show.
-struct Shop {
-    project: Project,
+struct Shop<'a> {
+    project: Project<'a>,
     source: Repo,
     server: GitHttp,
     deploy: Repo,
 }
 
-impl Shop {
-    fn new(project: Project) -> Self {
+impl<'a> Shop<'a> {
+    fn new(project: Project<'a>) -> Self {
         let (source, deploy) = (deploy_repo(), Repo::new());
         deploy.commit("start", &[("count.yaml", "count: 0\n")]);
         let server = GitHttp::serve(source.root());
@@ -209,18 +208,18 @@ fn a_frozen_leaders_push_that_lands_late_is_the_promotions_one_commit() {
 
 #[test]
 fn a_restart_of_the_api_server_only_delays_a_promotion() {
-    static OWN: LazyLock<Kubernetes> = LazyLock::new(Kubernetes::start);
     if !Project::has_programs() {
         return;
     }
-    let shop = Shop::new(Project::new_in(&OWN));
+    let cluster = Kubernetes::start();
+    let shop = Shop::new(Project::new_in(&cluster));
     let leader = shop.leader(QUICK);
     shop.hold_next_push("pre-receive", "first");
     release(&shop.source, "v1.0.0");
     shop.await_push("first", &leader);
     let standby = shop.standby(QUICK);
 
-    OWN.restart_api_server(|| {
+    cluster.restart_api_server(|| {
         shop.let_go("first");
         eventually(|| shop.commits().pop());
         release(&shop.source, "v2.0.0");

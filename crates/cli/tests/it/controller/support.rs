@@ -12,20 +12,20 @@ use towpath_testkit::{Kubernetes, tools};
 
 use crate::support::{BINARY, Ran, User, finish};
 
-pub(crate) struct Project {
-    pub(crate) cluster: &'static Kubernetes,
+pub(crate) struct Project<'a> {
+    pub(crate) cluster: &'a Kubernetes,
     /// Also that of its namespace.
     pub(crate) name: String,
 }
 
-impl Project {
+impl<'a> Project<'a> {
     /// With its Project, and the namespace and RoleBinding that a controller would give that. None
     /// if the test has to be skipped.
     pub(crate) fn new() -> Option<Self> {
         Self::has_programs().then(|| Self::new_in(Kubernetes::shared()))
     }
 
-    pub(crate) fn new_in(cluster: &'static Kubernetes) -> Self {
+    pub(crate) fn new_in(cluster: &'a Kubernetes) -> Self {
         Self::unborn_in(cluster).born()
     }
 
@@ -72,7 +72,7 @@ impl Project {
         Self::has_programs().then(|| Self::unborn_in(Kubernetes::shared()))
     }
 
-    pub(crate) fn unborn_in(cluster: &'static Kubernetes) -> Self {
+    pub(crate) fn unborn_in(cluster: &'a Kubernetes) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         Self {
             cluster: cluster.with_towpath(),

@@ -51,9 +51,7 @@ fn a_push_under_way_is_recorded_as_landed_and_no_later_write_is_made() {
     );
     repo.hook("pre-receive", &hold);
     let promoting = start_until(&user, "promote dev", "git-commit");
-    while !arrived.exists() {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
+    eventually(|| arrived.exists().then_some(()));
     let aborting = start_until(&user, "abort dev -o json", "Waiting for");
     user.write("go", "");
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use towpath_model::{Labels, WarehouseStatus};
 use towpath_store::{Changes, Error, Installation, KubernetesStore, Record, Store, Typed};
 use towpath_testkit::stand_in::{Request, Response};
-use towpath_testkit::{Kubernetes, StandIn, client};
+use towpath_testkit::{Kubernetes, StandIn, client, eventually};
 
 use super::{CONTROLLER, Project, connect, open};
 use crate::contract::{LONG, assert_conflict, first_bookmark, hear, spec};
@@ -236,7 +236,7 @@ fn a_watch_fails_while_the_server_is_away_and_then_relists() {
         Some(&project.name),
     )
     .unwrap();
-    let (old, began) = (first_bookmark(&watcher), Instant::now());
+    let old = first_bookmark(&watcher);
 
     relay.cut();
     let error = watcher.watch(Some(&old), LONG).unwrap_err();
@@ -244,13 +244,8 @@ fn a_watch_fails_while_the_server_is_away_and_then_relists() {
     project.put("Freight", "missed", spec("app"), Value::Null);
 
     relay.mend();
-    loop {
-        match watcher.watch(Some(&old), Duration::ZERO) {
-            Ok(changes) => break assert!(matches!(changes, Changes::Relist(_))),
-            Err(error) => assert!(began.elapsed() < LONG, "{error}"),
-        }
-        thread::sleep(Duration::from_millis(50));
-    }
+    let changes = eventually(|| watcher.watch(Some(&old), Duration::ZERO).ok());
+    assert!(matches!(changes, Changes::Relist(_)));
     let mut bookmark = first_bookmark(&watcher);
     project.put("Freight", "heard", spec("app"), Value::Null);
     hear(&watcher, &mut bookmark, &["heard"]);

@@ -9,11 +9,12 @@ fn a_running_controller_takes_over_from_kargo_and_moves_nothing() {
     if !(Project::has_programs() && tools::require(&["crane"])) {
         return;
     }
-    let project = Project::unborn_in(&super::kargo::CLUSTER);
+    let cluster = super::kargo::cluster();
+    let project = Project::unborn_in(&cluster);
     let labels = json!({"kargo.akuity.io/project": "true"});
     let namespace = json!({"metadata": {"name": project.name, "labels": labels}});
     project.cluster.create("/api/v1/namespaces", &namespace);
-    let kargo = Kargo::in_namespace(project.name.clone());
+    let kargo = Kargo::in_namespace(cluster.clone(), project.name.clone());
     let (before, start) = (kargo.dump(), kargo.deploy.tip("main"));
     let (controller, admin) = (project.controller(""), project.person(Kubernetes::ADMIN));
     let towpath = |arguments: &str| project.towpath_as(&admin, arguments);

@@ -10,7 +10,8 @@ use super::*;
 
 fn installation() -> Option<(Kargo, User, String)> {
     tools::require(&[&Kubernetes::PROGRAMS[..], &["crane"]].concat()).then(|| {
-        let kargo = Kargo::in_namespace(super::kargo::CLUSTER.namespace());
+        let cluster = super::kargo::cluster();
+        let kargo = Kargo::in_namespace(cluster.clone(), cluster.namespace());
         let migrate = format!("migrate --from-cluster --project {}", kargo.project);
         let user = kargo.user();
         (kargo, user, migrate)

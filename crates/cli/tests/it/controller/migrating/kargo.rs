@@ -1,7 +1,7 @@
 //! A Kargo installation as its controllers would have left it, on CRDs that take any fields.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, Mutex, Weak};
 
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ pub(super) const STAGES: [(&str, &str); 11] = [
 ];
 
 pub(super) struct Kargo {
-    pub(super) cluster: &'static Kubernetes,
+    pub(super) cluster: Arc<Kubernetes>,
     pub(super) project: String,
     pub(super) deploy: Repo,
     registry: Registry,
@@ -48,12 +48,12 @@ pub(super) struct Kargo {
 }
 
 impl Kargo {
-    pub(super) fn in_namespace(project: String) -> Self {
+    pub(super) fn in_namespace(cluster: Arc<Kubernetes>, project: String) -> Self {
         let deploy = Repo::new();
         let values = STAGES.map(|(stage, version)| format!("{stage}: {version}\n"));
         deploy.commit("start", &[("values.yaml", &values.concat())]);
         let mut kargo = Self {
-            cluster: &CLUSTER,
+            cluster,
             project,
             deploy,
             registry: Registry::crane(),
@@ -314,8 +314,15 @@ fn group_of(kind: &str) -> &'static str {
 }
 
 /// It lacks the cluster-wide kinds that early releases lack, which all tests would have to share.
-/// Not the shared one, where kubectl would then take `stage` to mean Kargo's.
-pub(super) static CLUSTER: LazyLock<Kubernetes> = LazyLock::new(start);
+/// Not the shared one, where kubectl would then take `stage` to mean Kargo's. It ends with the
+/// last test that holds it, since even an idle one slows the rest down.
+pub(super) fn cluster() -> Arc<Kubernetes> {
+    static RUNNING: Mutex<Weak<Kubernetes>> = Mutex::new(Weak::new());
+    let mut running = RUNNING.lock().unwrap();
+    let cluster = running.upgrade().unwrap_or_else(|| Arc::new(start()));
+    *running = Arc::downgrade(&cluster);
+    cluster
+}
 
 fn start() -> Kubernetes {
     let crd = |kind: &str| {

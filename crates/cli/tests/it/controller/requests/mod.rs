@@ -22,7 +22,7 @@ const PROMOTER: &str = Kubernetes::DEPLOYER;
 
 /// The Pipeline `app`, whose source has the releases v1.0.0 to v3.0.0, and a promoter.
 struct Shop {
-    project: Project,
+    project: Project<'static>,
     source: Repo,
     deploy: Repo,
     promoter: User,

@@ -19,7 +19,7 @@ use crate::support::{User, deploy_repo};
 
 /// A project with the Pipeline `app`, whose Warehouse would not look by itself during a test.
 struct Site {
-    project: Project,
+    project: Project<'static>,
     source: Repo,
     deploy: Repo,
     pods: [User; 2],
