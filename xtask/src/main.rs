@@ -5,6 +5,8 @@
 mod bench;
 mod dist;
 mod generate;
+#[cfg(test)]
+mod layers;
 mod release;
 mod soak;
 mod test;
