@@ -8,8 +8,9 @@ use anyhow::ensure;
 use crate::tools;
 
 /// Each file, with the arguments that make `towpath` print it.
-const GENERATED: [(&str, [&str; 2]); 2] = [
+const GENERATED: [(&str, [&str; 2]); 3] = [
     ("docs/steps.md", ["steps", "reference"]),
+    ("docs/functions.md", ["steps", "functions"]),
     ("charts/towpath/crds/towpath.yaml", ["schema", "--crds"]),
 ];
 

@@ -21,7 +21,7 @@ mod value;
 
 pub use error::Error;
 pub use expression::Expression;
-pub use functions::{ParsedVersion, names as function_names};
+pub use functions::{ParsedVersion, names as function_names, reference as function_reference};
 pub use host::{Host, Variables};
 pub use mentions::Mention;
 pub use template::{Evaluated, Piece, Template};

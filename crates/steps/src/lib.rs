@@ -28,6 +28,6 @@ pub use job::{Event, Job, Person, Remotes, State, Writes, trailer};
 pub use outside::{FileDiff, FileStatus, PlannedPush};
 pub use permit::{Ceiling, Permit};
 pub use plugin::plugin_program;
-pub use reference::{Description, Field};
+pub use reference::{Description, Field, function_reference};
 pub use runner::{Report, evaluate, masked, run, still_waits};
 pub use workspace::{Error as WorkspaceError, Workspace, replace_file};

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value as Schema;
+pub use towpath_expr::function_reference;
 use towpath_model::CustomStep;
 
 use crate::{Definition, Effects};

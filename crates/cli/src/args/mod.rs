@@ -231,6 +231,9 @@ pub(crate) enum StepsCommand {
     /// Print the reference page
     #[command(hide = true)]
     Reference,
+    /// Print the reference page of the functions in expressions
+    #[command(hide = true)]
+    Functions,
 }
 
 #[derive(Args)]

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use towpath_model::{Phase, Step, did_you_mean, load};
-use towpath_steps::{Catalog, Description, Effects, Field};
+use towpath_steps::{Catalog, Description, Effects, Field, function_reference};
 
 use super::Ended;
 use crate::args::StepsCommand;
@@ -39,6 +39,7 @@ pub(super) fn run(session: &Session, command: StepsCommand) -> Ended {
             data["schema"] = step.schema.clone();
             ui.result(&data, || describe(ui, step))?;
         }
+        StepsCommand::Functions => ui.print_raw(&function_reference().map_err(Error::failed)?),
         StepsCommand::Reference => ui.print_raw(
             &Catalog
                 .all()

@@ -7,12 +7,14 @@
 mod collections;
 mod conversions;
 mod numbers;
+mod reference;
 mod strings;
 mod times;
 mod versions;
 
 use std::ops::RangeInclusive;
 
+pub use reference::reference;
 pub use versions::ParsedVersion;
 
 use crate::error::Fault;
