@@ -5,6 +5,7 @@
 mod commands;
 mod controller;
 mod credentials;
+mod docs;
 mod end_to_end;
 mod examples;
 mod faults;

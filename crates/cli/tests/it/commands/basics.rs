@@ -148,41 +148,6 @@ fn wrong_usage_exits_with_two() {
 }
 
 #[test]
-fn the_step_reference_is_current() {
-    let stale = "docs/steps.md is stale; run `cargo xtask generate`";
-    assert!(
-        User::new().ok("steps reference").stdout == include_str!("../../../../../docs/steps.md"),
-        "{stale}"
-    );
-}
-
-#[test]
-fn the_manifests_in_the_docs_are_valid() {
-    let mut pages = tree(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs").as_ref());
-    pages.retain(|name, _| name.ends_with(".md"));
-    let text = String::from_utf8(pages.into_values().flatten().collect()).unwrap();
-    let text = text.replace("{secret: …}", &format!("{{secret: {}}}", "f0".repeat(24)));
-    let blocks = text
-        .split("```yaml\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap());
-    // Only a cluster takes these, and they are tried on one.
-    let is_request = |block: &str| {
-        ["kind: Promotion\n", "kind: Operation\n"]
-            .iter()
-            .any(|it| block.contains(it))
-    };
-    // A project has only one ProjectConfig, so those take turns.
-    let (configs, others): (Vec<_>, Vec<_>) = blocks
-        .filter(|block| block.starts_with("apiVersion") && !is_request(block))
-        .partition(|block| block.contains("kind: ProjectConfig"));
-    assert!(!configs.is_empty() && others.len() > 3);
-    for config in configs {
-        User::with(&[&others[..], &[config]].concat()).ok("validate --strict");
-    }
-}
-
-#[test]
 fn state_in_format_1_opens_whole() {
     let user = User::with(&[
         &resource("Project", "demo", ""),
