@@ -2,7 +2,10 @@
 //!
 //! None of it is needed for a right answer, and it is dropped soon after its last use.
 
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,6 +13,7 @@ use parking_lot::Mutex;
 
 use crate::convoy::Lanes;
 use crate::listing::Listings;
+use crate::memo::Memo;
 use crate::trail::Trail;
 
 const LONGEST_IDLE: Duration = Duration::from_secs(60);
@@ -18,6 +22,7 @@ const MOST_IDLE: usize = 4;
 #[derive(Default)]
 pub(crate) struct Commons {
     pub(crate) listings: Listings,
+    pub(crate) memo: Arc<Memo>,
     pub(crate) trail: Trail,
     pub(crate) lanes: Lanes,
 }
@@ -27,7 +32,10 @@ pub(crate) struct Commons {
 pub(crate) struct Recent(Mutex<Vec<Entry>>);
 
 struct Entry {
-    mirror: PathBuf,
+    /// Its device and inode: a mirror that has been deleted and made again is another.
+    mirror: (u64, u64),
+    /// Keeps the inode from being used again.
+    _folder: File,
     /// What was heard without checking a certificate is not for those who would have checked.
     is_insecure: bool,
     opened: Instant,
@@ -35,7 +43,9 @@ struct Entry {
 }
 
 impl Recent {
-    pub(crate) fn of(&self, mirror: &Path, is_insecure: bool) -> Arc<Commons> {
+    pub(crate) fn of(&self, mirror: &Path, is_insecure: bool) -> io::Result<Arc<Commons>> {
+        let _folder = File::open(mirror)?;
+        let mirror = _folder.metadata().map(|it| (it.dev(), it.ino()))?;
         let (mut entries, mut idle) = (self.0.lock(), 0);
         entries.retain(|entry| {
             let is_in_use = Arc::strong_count(&entry.commons) > 1;
@@ -46,12 +56,13 @@ impl Recent {
         let known = entries.iter().position(is_its);
         let commons = known.map_or_else(Arc::default, |at| entries.remove(at).commons);
         let entry = Entry {
-            mirror: mirror.to_owned(),
+            mirror,
+            _folder,
             is_insecure,
             opened: Instant::now(),
             commons: Arc::clone(&commons),
         };
         entries.insert(0, entry);
-        commons
+        Ok(commons)
     }
 }

@@ -24,6 +24,7 @@ mod history;
 mod id;
 mod listing;
 mod login;
+mod memo;
 mod mirror;
 mod objects;
 mod own_ref;

@@ -75,9 +75,11 @@ impl Mirrors {
         };
         let name = folder_name(&address.key, &self.guard.cache_key(identity));
         let directory = Directory::ensure(cache_dir.join(MIRRORS).join(name))?;
+        let path = directory.path();
+        let commons = (self.recent.of(path, remote.insecure)).map_err(Error::io(path))?;
         let shared = Shared {
-            objects: Objects::open(directory.path().join("objects"))?,
-            commons: self.recent.of(directory.path(), remote.insecure),
+            objects: Objects::open(path.join("objects"), Arc::clone(&commons.memo))?,
+            commons,
             directory,
             address,
             credentials,

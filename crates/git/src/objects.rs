@@ -9,11 +9,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gix_object::{Find, FindHeader, Kind, TagRef, Write};
+use gix_odb::store::RefreshMode;
 use gix_odb::{HandleArc, Store};
 use gix_pack::cache::lru::StaticLinkedList;
 use parking_lot::Mutex;
 
 use crate::id::HASH;
+use crate::memo::Memo;
 use crate::{Error, Mirror, ObjectId};
 
 const DELTA_CACHE_BYTES: usize = 8 << 20;
@@ -21,10 +23,11 @@ const DELTA_CACHE_BYTES: usize = 8 << 20;
 pub(crate) struct Objects {
     path: PathBuf,
     handle: Mutex<HandleArc>,
+    memo: Arc<Memo>,
 }
 
 impl Objects {
-    pub(crate) fn open(path: PathBuf) -> Result<Self, Error> {
+    pub(crate) fn open(path: PathBuf, memo: Arc<Memo>) -> Result<Self, Error> {
         let options = gix_odb::store::init::Options {
             current_dir: Some(path.clone()),
             ..Default::default()
@@ -34,11 +37,14 @@ impl Objects {
             .to_cache_arc()
             .with_pack_cache(delta_cache);
         let handle = Mutex::new(handle);
-        Ok(Self { path, handle })
+        Ok(Self { path, handle, memo })
     }
 
     /// `None` when the object is not here.
     pub(crate) fn kind(&self, id: ObjectId) -> Result<Option<Kind>, Error> {
+        if let Some((kind, _)) = self.memo.get(id) {
+            return Ok(Some(kind));
+        }
         let header = self.handle.lock().try_header(&id.0);
         Ok(header
             .map_err(|error| self.damaged(id, error))?
@@ -51,6 +57,9 @@ impl Objects {
 
     /// `None` when the object is not here, or is of another kind.
     pub(crate) fn read(&self, kind: Kind, id: ObjectId) -> Result<Option<Vec<u8>>, Error> {
+        if let Some((known, data)) = self.memo.get(id) {
+            return Ok((known == kind).then(|| data.to_vec()));
+        }
         let mut handle = self.handle.lock();
         // The cache of deltas goes by a pack's number, which after a repack is given to another
         // pack. It then yields some other object, or fails.
@@ -58,6 +67,7 @@ impl Objects {
             handle.set_pack_cache(delta_cache);
             self.read_checked(&handle, id)
         })?;
+        (found.iter()).for_each(|(kind, data)| self.memo.keep(id, *kind, data));
         Ok(found.filter(|it| it.0 == kind).map(|it| it.1))
     }
 
@@ -79,15 +89,25 @@ impl Objects {
 
     pub(crate) fn write(&self, kind: Kind, data: &[u8]) -> Result<ObjectId, Error> {
         let id = gix_object::compute_hash(HASH, kind, data).map_err(|error| self.failed(error))?;
-        // A copy that cannot be read, as after a power cut, is written again.
-        if !self.has(ObjectId(id)).unwrap_or(false) {
+        if !self.is_known_on_disk(id) {
             let write = || self.handle.lock().write_buf_with_known_id(kind, data, id);
             // A repack may remove the object's folder between its creation and its use.
             write()
                 .or_else(|_| write())
                 .map_err(|error| self.failed(error))?;
         }
+        self.memo.keep(ObjectId(id), kind, data);
         Ok(ObjectId(id))
+    }
+
+    /// It does not look for new packs, since most objects are new and a second copy does no harm. One
+    /// that cannot be read, as after a power cut, does not count.
+    fn is_known_on_disk(&self, id: gix_hash::ObjectId) -> bool {
+        let mut handle = self.handle.lock();
+        let usual = std::mem::replace(&mut handle.refresh, RefreshMode::Never);
+        let header = handle.try_header(&id);
+        handle.refresh = usual;
+        matches!(header, Ok(Some(_)))
     }
 
     /// The commit that `id` is or, through annotated tags, points at.

@@ -1,8 +1,11 @@
 //! The store in terms of the model's types.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::marker::PhantomData;
+use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -156,6 +159,7 @@ impl<'a, S: Stored> Typed<'a, S> {
         name: &str,
         change: impl Fn(&mut S),
     ) -> Result<Option<Of<S>>, Error> {
+        let mut turn = None;
         loop {
             let Some(mut object) = self.get(name)? else {
                 return Ok(None);
@@ -166,7 +170,7 @@ impl<'a, S: Stored> Typed<'a, S> {
                 return Ok(Some(object));
             }
             match self.update_status(&object) {
-                Err(Error::Conflict { .. }) => {}
+                Err(Error::Conflict { .. }) => turn = turn.or_else(|| take_turn(name)),
                 written => return written.map(Some),
             }
         }
@@ -248,4 +252,13 @@ impl<S: Stored<Spec = ()>> Typed<'_, S> {
         }
         Ok(())
     }
+}
+
+/// Those in this process who have lost a race for one object try again one at a time. All at once,
+/// a hundred of them would need thousands of attempts.
+fn take_turn(name: &str) -> Option<MutexGuard<'static, ()>> {
+    static TURNS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(name);
+    // Whoever has the turn may be waiting for a store that is away.
+    TURNS[hash as usize % TURNS.len()].try_lock_for(Duration::from_secs(1))
 }

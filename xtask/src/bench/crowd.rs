@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -14,69 +14,81 @@ use super::repository::{FILES, Forge, Repository, dev_folder, git, with_tag};
 use crate::tools::stdout;
 
 const STAGES: usize = 200;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const LEAST_SPEEDUP: f64 = 5.0;
+
+const PIPELINE: &str = r#"---
+apiVersion: towpath.dev/v1alpha1
+kind: Pipeline
+metadata: {name: NAME}
+spec:
+  subscriptions:
+    - image: {repoURL: REGISTRY/app}
+  warehouse: {interval: 1h}
+  stages:
+    - name: dev
+      each: {items: [ITEMS]}
+      autoPromote: true
+      repoURL: REPOSITORY
+      branch: main
+      patches:
+        - files: ["${{ vars.item.folder }}/values.yaml"]
+          set:
+            image.tag: ${{ imageFrom().Tag }}
+"#;
 
 pub(super) fn measure(towpath: &Path) -> Result<()> {
     let (forge, registry) = (Forge::generate(FILES)?, Registry::crane());
-    let (ours, theirs) = (forge.copy("crowd")?, forge.copy("singly")?);
-    let (home, clone) = (forge.folder("crowd")?, forge.folder("singly")?);
-    fs::write(home.join("towpath.yaml"), pipeline(&ours, &registry))?;
+    let (theirs, clone) = (forge.copy("singly")?, forge.folder("singly")?);
     git(&clone, &["clone", &theirs.url, "."])?;
+    let install = |name, pipelines: fn(&dyn Fn(&str, &str) -> String) -> String| {
+        let (repository, home) = (forge.copy(name)?, forge.folder(name)?);
+        let pipeline = |name: &str, items: &str| {
+            (PIPELINE.replace("NAME", name).replace("ITEMS", items))
+                .replace("REGISTRY", &registry.host())
+                .replace("REPOSITORY", &repository.url)
+        };
+        fs::write(home.join("towpath.yaml"), pipelines(&pipeline))?;
+        anyhow::Ok((repository, home))
+    };
+    let services = install("services", |pipeline| {
+        String::from_iter((0..STAGES).map(|it| pipeline(&format!("app{it}"), &item(it))))
+    })?;
+    let regions = install("regions", |pipeline| {
+        pipeline("app", &Vec::from_iter((0..STAGES).map(item)).join(", "))
+    })?;
 
-    let (mut rounds, mut requests) = (Vec::new(), 0);
+    let mut rounds = Vec::new();
     for round in 0..=ROUNDS {
         registry.push("app", &Image::new(&tag(round)));
-        stdout(command(towpath, &home).arg("refresh"))?;
-        let before = forge.server.requests();
-        let together = expect_commits(&ours, || timed(command(towpath, &home).arg("run")))?;
-        requests = forge.server.requests() - before;
         let singly = expect_commits(&theirs, || push_singly(&clone, &tag(round)))?;
-        ensure!(
-            ours.tree("main")? == theirs.tree("main")?,
-            "the files differ"
-        );
-        rounds.push([together, singly]);
+        let run = |(repository, home): &(Repository, PathBuf)| {
+            stdout(command(towpath, home).arg("refresh"))?;
+            let time = expect_commits(repository, || timed(command(towpath, home).arg("run")))?;
+            let is_same = repository.tree("main")? == theirs.tree("main")?;
+            ensure!(is_same, "the files differ");
+            Ok(time)
+        };
+        rounds.push([singly, run(&services)?, run(&regions)?]);
     }
-    let [together, singly] = Spread::of_each(&rounds[1..]);
+    let [singly, services, regions] = Spread::of_each(&rounds[1..]);
 
     println!("\n{STAGES} promotions due at once on one branch, {ROUNDS} rounds\n");
     Spread::print_heading();
-    together.print("towpath run");
     singly.print("ready commits, pushed one by one");
-    let speedup = singly.median / together.median;
-    println!("\n{speedup:.1} times as fast, with {requests} requests to the git server");
+    services.print("towpath run, each of its own Freight");
+    regions.print("towpath run, all of one Freight");
+    let [services, regions] = [services, regions].map(|it| singly.median / it.median);
+    println!("\n{services:.1} and {regions:.1} times as fast");
     ensure!(
-        speedup >= LEAST_SPEEDUP,
+        services.min(regions) >= LEAST_SPEEDUP,
         "a crowd must be {LEAST_SPEEDUP} times as fast as single pushes"
     );
     Ok(())
 }
 
-fn pipeline(repository: &Repository, registry: &Registry) -> String {
-    let item = |number| format!("{{name: s{number}, folder: {}}}", dev_folder(number));
-    let items = Vec::from_iter((0..STAGES).map(item)).join(", ");
-    format!(
-        r#"apiVersion: towpath.dev/v1alpha1
-kind: Pipeline
-metadata: {{name: app}}
-spec:
-  subscriptions:
-    - image: {{repoURL: {}/app}}
-  stages:
-    - name: dev
-      each: {{items: [{items}]}}
-      autoPromote: true
-      repoURL: {}
-      branch: main
-      patches:
-        - files: ["${{{{ vars.item.folder }}}}/values.yaml"]
-          set:
-            image.tag: ${{{{ imageFrom().Tag }}}}
-"#,
-        registry.host(),
-        repository.url
-    )
+fn item(number: usize) -> String {
+    format!("{{name: s{number}, folder: {}}}", dev_folder(number))
 }
 
 /// Only the pushes are timed.

@@ -78,13 +78,10 @@ impl Engine {
                 report.note(stage, outcome)?;
                 continue;
             }
-            let mut company = vec![stage];
-            for other in companies.companions_of(stage) {
-                if is_only_due(&glancing.snapshot_for(project, [other])?, other) {
-                    companies.take(other);
-                    company.push(other);
-                }
-            }
+            let mut company = companies.companions_of(stage);
+            let snapshot = glancing.snapshot_for(project, company.iter().copied())?;
+            company.retain(|other| is_only_due(&snapshot, other) && companies.take(other));
+            company.insert(0, stage);
             self.promote_together(project, &company, skip_steps, report)?;
         }
         Ok(())

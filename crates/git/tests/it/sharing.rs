@@ -1,9 +1,11 @@
 //! What the users of one mirror in one process share.
 
-use std::thread;
+use std::sync::Arc;
 use std::time::Instant;
+use std::{fs, thread};
 
-use towpath_git::{Fate, Pushed};
+use towpath_git::{Fate, Mirrors, Pushed, Remote};
+use towpath_net::Auth;
 
 use crate::support::*;
 
@@ -20,26 +22,34 @@ fn a_listing_serves_only_those_who_asked_before_it_began() {
 }
 
 #[test]
-fn a_second_walk_reads_no_object() {
+fn a_second_walk_compares_no_trees() {
     let world = World::new();
     let newest = *world.line(5).last().unwrap();
     let walk = || {
         let commits = world.mirror.history(newest).map(Result::unwrap);
         Vec::from_iter(commits.map(|it| world.mirror.changed_paths(&it).unwrap()))
     };
-    let first = walk();
-    for pack in std::fs::read_dir(world.cache.folder().join("objects/pack")).unwrap() {
-        let path = pack.unwrap().path();
-        if path.extension().unwrap() == "pack" {
-            // In place, since the file is mapped.
-            let length = path.metadata().unwrap().len() as usize;
-            let writable = std::os::unix::fs::PermissionsExt::from_mode(0o600);
-            std::fs::set_permissions(&path, writable).unwrap();
-            let mut file = std::fs::File::options().write(true).open(path).unwrap();
-            std::io::Write::write_all(&mut file, &vec![0; length]).unwrap();
-        }
+    let (first, second) = (walk(), walk());
+    assert_eq!(first.len(), 5);
+    assert!(first.iter().zip(&second).all(|(a, b)| Arc::ptr_eq(a, b)));
+}
+
+#[test]
+fn nothing_is_remembered_of_a_mirror_that_has_been_deleted() {
+    let world = World::new();
+    let start = world.commit("start");
+    let mirrors = Mirrors::new(world.cache.path().to_owned());
+    let (url, auth, insecure) = (world.url(), Auth::Ambient, false);
+    let remote = Remote {
+        url,
+        auth,
+        insecure,
+    };
+    for _ in 0..2 {
+        fs::remove_dir_all(world.cache.folder()).unwrap();
+        assert_eq!(tip(&mirrors.open(&remote).unwrap(), "main"), Some(start));
+        world.cache.git(&["cat-file", "-e", &start.to_string()]);
     }
-    assert_eq!((first.len(), walk()), (5, first));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde_json::Value;
 use towpath_model::Labels;
@@ -66,11 +66,6 @@ impl SqliteStore {
         })
     }
 
-    fn connection(&self) -> MutexGuard<'_, Connection> {
-        // A transaction that a panic cut short has been rolled back.
-        self.connection.lock()
-    }
-
     fn unavailable(&self, cause: impl Into<Cause>) -> Error {
         Error::Unavailable {
             place: self.folder.clone(),
@@ -88,7 +83,7 @@ impl SqliteStore {
         behavior: TransactionBehavior,
         work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
-        let mut connection = self.connection();
+        let mut connection = self.connection.lock();
         let changes_before = connection.total_changes();
         let result = connection
             .transaction_with_behavior(behavior)
@@ -175,18 +170,20 @@ fn take_over_syncing(connection: &Connection) -> Result<Option<File>, Cause> {
 
 impl Store for SqliteStore {
     fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error> {
-        rows::get(&self.connection(), collection, name).map_err(|cause| self.unavailable(cause))
+        rows::get(&self.connection.lock(), collection, name)
+            .map_err(|cause| self.unavailable(cause))
     }
 
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
-        rows::list(&self.connection(), collection, labels).map_err(|cause| self.unavailable(cause))
+        rows::list(&self.connection.lock(), collection, labels)
+            .map_err(|cause| self.unavailable(cause))
     }
 
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
         let since = since.and_then(|it| it.0.parse::<i64>().ok());
         let is_quiet =
             |it: &mut Connection| rows::latest_version(it).is_ok_and(|it| Some(it) == since);
-        (self.written).wait_while_for(&mut self.connection(), is_quiet, patience);
+        (self.written).wait_while_for(&mut self.connection.lock(), is_quiet, patience);
         self.transact(TransactionBehavior::Deferred, |transaction| {
             let latest = rows::latest_version(transaction)?;
             let bookmark = Bookmark(latest.to_string());
@@ -235,7 +232,7 @@ impl Store for SqliteStore {
             record,
             Some(&record.metadata.resource_version),
             |transaction, stored| {
-                rows::put(
+                rows::put_but_labels(
                     transaction,
                     kind,
                     Record {
@@ -265,7 +262,7 @@ impl Store for SqliteStore {
     }
 
     fn projects(&self) -> Result<BTreeSet<String>, Error> {
-        rows::projects(&self.connection()).map_err(|cause| self.unavailable(cause))
+        rows::projects(&self.connection.lock()).map_err(|cause| self.unavailable(cause))
     }
 
     fn label_values(
@@ -273,7 +270,7 @@ impl Store for SqliteStore {
         collection: Collection<'_>,
         key: &str,
     ) -> Result<BTreeSet<String>, Error> {
-        rows::label_values(&self.connection(), collection, key)
+        rows::label_values(&self.connection.lock(), collection, key)
             .map_err(|cause| self.unavailable(cause))
     }
 
@@ -290,7 +287,7 @@ impl Store for SqliteStore {
         objects: &mut dyn Iterator<Item = io::Result<(String, Record)>>,
     ) -> Result<(), Error> {
         let failed = |cause| self.unavailable(cause);
-        let mut connection = self.connection();
+        let mut connection = self.connection.lock();
         let transaction = (connection.transaction_with_behavior(TransactionBehavior::Immediate))
             .map_err(failed)?;
         rows::clear(&transaction, stays).map_err(failed)?;

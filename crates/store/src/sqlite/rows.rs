@@ -107,29 +107,38 @@ pub(super) fn changed_since(connection: &Connection, version: i64) -> Result<Vec
         .collect()
 }
 
-pub(super) fn put(transaction: &Transaction<'_>, kind: &str, mut record: Record) -> Result<Record> {
-    let next = "UPDATE versions SET latest = latest + 1 RETURNING latest";
-    let version: i64 = transaction.query_row(next, [], |row| row.get(0))?;
-    record.metadata.resource_version.clear();
-    transaction.execute(
-        "INSERT OR REPLACE INTO objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-        params![
-            kind,
-            record.project(),
-            record.name(),
-            version,
-            json!(record.metadata).to_string(),
-            record.spec.to_string(),
-            record.status.to_string(),
-        ],
-    )?;
+pub(super) fn put(transaction: &Transaction<'_>, kind: &str, record: Record) -> Result<Record> {
+    let record = put_but_labels(transaction, kind, record)?;
     let key = params![kind, record.project(), record.name()];
-    transaction.execute(DELETE_LABELS, key)?;
+    transaction.prepare_cached(DELETE_LABELS)?.execute(key)?;
     let mut insert =
         transaction.prepare_cached("INSERT INTO labels VALUES (?1, ?2, ?3, ?4, ?5)")?;
     for (key, value) in &record.metadata.labels {
         insert.execute(params![kind, record.project(), record.name(), key, value])?;
     }
+    Ok(record)
+}
+
+/// For a record that is stored with the same labels.
+pub(super) fn put_but_labels(
+    transaction: &Transaction<'_>,
+    kind: &str,
+    mut record: Record,
+) -> Result<Record> {
+    let next = "UPDATE versions SET latest = latest + 1 RETURNING latest";
+    let version: i64 = (transaction.prepare_cached(next)?).query_row([], |row| row.get(0))?;
+    record.metadata.resource_version.clear();
+    let upsert = "INSERT INTO objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) \
+        ON CONFLICT DO UPDATE SET version = ?4, metadata = ?5, spec = ?6, status = ?7";
+    transaction.prepare_cached(upsert)?.execute(params![
+        kind,
+        record.project(),
+        record.name(),
+        version,
+        json!(record.metadata).to_string(),
+        record.spec.to_string(),
+        record.status.to_string(),
+    ])?;
     record.metadata.resource_version = version.to_string();
     Ok(record)
 }

@@ -35,8 +35,7 @@ metadata: {name: NAME}
 spec:
   subscriptions:
     - image: {repoURL: REGISTRY/NAME, discoveryLimit: 3}
-  spec:
-    warehouse: {interval: 1s}
+  warehouse: {interval: 1s}
   template:
     autoPromote: true
     vars: {file: "src/${{ ctx.stage }}.yaml"}
