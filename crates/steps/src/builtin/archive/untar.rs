@@ -96,7 +96,8 @@ fn unpack(bytes: &[u8], config: &Untar) -> Result<Workspace, Halt> {
         let node = match kind {
             EntryType::Directory if files.get(&place)?.is_none() => Node::Dir(Dir::default()),
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                let mut bytes = Vec::new();
+                // Left to grow, it would take up to twice as much.
+                let mut bytes = Vec::with_capacity(entry.size().try_into().unwrap_or_default());
                 entry.read_to_end(&mut bytes).map_err(damaged)?;
                 if bytes.len() as u64 != entry.size() {
                     return Err(damaged(io::ErrorKind::UnexpectedEof.into()));
