@@ -44,6 +44,26 @@ impl Engine {
         Ok(self.snapshot_with(project, freight, statuses))
     }
 
+    /// Whether a glance has this Freight, and that which the Stage runs, as they are now. Whatever else
+    /// it has missed could as well have happened just after a decision about them.
+    pub(crate) fn is_current(
+        &self,
+        glance: &Snapshot<'_>,
+        stage: &Stage,
+        freight: &Freight,
+    ) -> Result<bool, Error> {
+        let running =
+            (glance.status(stage.name()).into_iter()).flat_map(|it| it.current_freight.values());
+        let version = |it: &Freight| it.metadata.resource_version.clone();
+        for name in running.map(|it| it.name.as_str()).chain([freight.name()]) {
+            let stored: Option<Freight> = self.stored(stage.project()).get(name)?;
+            if stored.as_ref().map(version) != glance.freight(name).map(version) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Holds one Warehouse's Freight, and no Stages.
     pub(crate) fn warehouse_snapshot<'a>(
         &'a self,

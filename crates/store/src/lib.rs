@@ -77,7 +77,8 @@ pub trait Store: Send + Sync {
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error>;
 
     /// As [`Self::list`], but it may lack the last moment's deletions and others' writes: never
-    /// what this store has read, written or told of. On Kubernetes it costs far less.
+    /// what this store has read, written or told of. Only where writes are dear may it
+    /// differ, and on Kubernetes it costs far less.
     fn glance(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
         self.list(collection, labels)
     }

@@ -37,11 +37,14 @@ spec:
             image.tag: ${{ imageFrom().Tag }}
 "#;
 
+/// Gives the manifest for a name and some items.
+type Pipeline<'a> = &'a dyn Fn(&str, &str) -> String;
+
 pub(super) fn measure(towpath: &Path) -> Result<()> {
     let (forge, registry) = (Forge::generate(FILES)?, Registry::crane());
     let (theirs, clone) = (forge.copy("singly")?, forge.folder("singly")?);
     git(&clone, &["clone", &theirs.url, "."])?;
-    let install = |name, pipelines: fn(&dyn Fn(&str, &str) -> String) -> String| {
+    let install = |name, pipelines: fn(Pipeline<'_>) -> String| {
         let (repository, home) = (forge.copy(name)?, forge.folder(name)?);
         let pipeline = |name: &str, items: &str| {
             (PIPELINE.replace("NAME", name).replace("ITEMS", items))

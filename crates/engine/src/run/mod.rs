@@ -184,7 +184,16 @@ impl Engine {
         if claimed.unfinished()?.is_some() {
             return Ok(None);
         }
-        let snapshot = claimed.engine.snapshot_for(project, [stage])?;
+        let (engine, glancing) = (&claimed.engine, claimed.engine.glancing());
+        let mut snapshot = glancing.snapshot_for(project, [stage])?;
+        let is_sure = !self.writes_are_dear()
+            || match decide::next(&snapshot, stage, request) {
+                Next::Due(freight) => engine.is_current(&snapshot, stage, freight)?,
+                _ => false,
+            };
+        if !is_sure {
+            snapshot = engine.snapshot_for(project, [stage])?;
+        }
         let Next::Due(freight) = decide::next(&snapshot, stage, request) else {
             return Ok(None);
         };

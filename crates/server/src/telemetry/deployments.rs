@@ -131,7 +131,8 @@ impl Deployments<'_> {
     }
 
     fn stored<S: Stored>(&self) -> Typed<'_, S> {
-        Typed::new(self.store, self.project)
+        // It looks only at what the store has told of.
+        Typed::new(self.store, self.project).glancing(true)
     }
 }
 
