@@ -3,6 +3,7 @@
 use std::thread;
 
 use parking_lot::Mutex;
+use towpath_net::Scope;
 
 use crate::STACK;
 
@@ -15,6 +16,11 @@ pub(crate) fn side_by_side<T: Sync, R: Send>(
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
     let (queue, results) = (Mutex::new(tasks.iter().enumerate()), Mutex::new(Vec::new()));
+    let secrets = Scope::current();
+    let work = |task| {
+        let _secrets = secrets.enter();
+        work(task)
+    };
     let take_tasks = || {
         let next = || queue.lock().next();
         while let Some((place, task)) = next() {

@@ -73,7 +73,8 @@ impl Engine {
             if preview.is_some() || !has_work(&snapshot, stage) {
                 continue;
             }
-            if !is_only_due(&snapshot, stage) {
+            // Where writes are dear, a crowd would only wait for the store, and its claims run out.
+            if self.writes_are_dear() || !is_only_due(&snapshot, stage) {
                 let outcome = self.advance(project, stage, skip_steps, report);
                 report.note(stage, outcome)?;
                 continue;

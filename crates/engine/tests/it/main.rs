@@ -5,6 +5,7 @@
 mod collection;
 mod fencing;
 mod gates;
+mod glancing;
 mod heads;
 mod idleness;
 mod interruptions;

@@ -20,6 +20,11 @@ pub(crate) trait Meddler: Send + Sync {
 
     fn before_delete(&self) {}
 
+    /// In place of a list.
+    fn glance(&self, _: Collection<'_>) -> Option<Vec<Record>> {
+        None
+    }
+
     fn write<T>(&self, write: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         write()
     }
@@ -55,6 +60,10 @@ impl<M: Meddler> Store for Meddled<M> {
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
         self.meddler.before_read()?;
         self.store.list(collection, labels)
+    }
+
+    fn glance(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
+        (self.meddler.glance(collection)).map_or_else(|| self.list(collection, labels), Ok)
     }
 
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {

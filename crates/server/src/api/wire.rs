@@ -95,7 +95,7 @@ pub enum OperationState {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Told {
-    /// Which one, where previews are promoted side by side.
+    /// Which preview or other Stage, where several are promoted side by side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
     #[serde(flatten)]
