@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use self::cases::{CASES, Case, SLOW_CASE};
 use super::contenders::{command, recorded_peak};
 
-const CAP_GIBIBYTES: usize = 3;
+const CAP_GIBIBYTES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {

@@ -80,17 +80,13 @@ pub(super) const CASES: [Case; 16] = [
     Case {
         name: "an expression, 128 deep",
         refusal: "128",
-        prepare: |_, side| expression(&nested("()", side.of(128) - 1)),
+        prepare: |_, side| expression(&nested("()", side.of(128))),
     },
     Case {
         name: "an expression, 1 million steps",
         refusal: "steps",
-        prepare: |_, side| {
-            expression(&format!(
-                "count(1..{}, true)",
-                490_000 + side.of(0) * 20_000
-            ))
-        },
+        // Each number takes a step, and a sixteenth of one to make.
+        prepare: |_, side| expression(&format!("count(1..{}, true)", side.of(941_172))),
     },
     Case {
         name: "an expression's result, 16 MiB",
@@ -151,7 +147,7 @@ pub(super) const CASES: [Case; 16] = [
     },
     Case {
         name: "a Pipeline, 2,000 Stages",
-        refusal: "2,000",
+        refusal: "at most 2000 Stages",
         prepare: |_, side| {
             let items = Vec::from_iter((0..side.of(2000)).map(|it| format!("r{it}"))).join(", ");
             file(LOAD, PIPELINE.replace("ITEMS", &items))
@@ -162,7 +158,7 @@ pub(super) const CASES: [Case; 16] = [
 /// It runs beside the others.
 pub(super) const SLOW_CASE: Case = Case {
     name: "a plug-in's time, 10 minutes",
-    refusal: "timed out after 10m",
+    refusal: "its `timeout` is 600s",
     prepare: |_, side| {
         let seconds = 595 + side.of(0) * 10;
         let script = format!(r#"sleep {seconds}; echo '{{"status": "done"}}'"#);

@@ -63,7 +63,7 @@ impl Crowd {
         for promotion in items(&self.user.json("get promotions")) {
             let status = &promotion["status"];
             assert_eq!(status["phase"], "Succeeded", "{promotion:#}");
-            let steps = items(&status["steps"]);
+            let steps = items(&status["stepExecutionMetadata"]);
             let (push, stage) = (&steps.last().unwrap()["push"], &promotion["spec"]["stage"]);
             let link = format!("{} {} {stage} v1", push["base"], push["landed"]).replace('"', "");
             assert!(links.contains(&*link), "{link} in {links:#?}");
