@@ -171,6 +171,13 @@ pub(super) fn print_success(ui: &Ui, promotion: &HistoryEntry) {
         .plain(preposition);
     ui.print(line.then(BOLD, &promotion.stage).plain(outcome));
     if let Some(rollback) = &promotion.rollback {
+        if rollback.landings.is_empty() && promotion.steps.iter().any(|it| it.uses == "git-push") {
+            ui.warn(format!(
+                "no file has changed, since what this undoes had pushed nothing; to write the \
+                 earlier version, run `towpath promote {} --freight {}`",
+                promotion.stage, promotion.freight.spec.alias
+            ));
+        }
         plan::rollback_notes(&promotion.stage, rollback)
             .into_iter()
             .for_each(|line| ui.note(line));

@@ -45,6 +45,11 @@ impl Queueing {
         (seat.replay.checkout.place == *place).then(|| seat.turn.tail())
     }
 
+    /// Whether the step is run again only to build on the others, which is no news to anyone.
+    pub(crate) fn is_repeating(&self, position: usize) -> bool {
+        (self.seat.iter()).any(|it| position < it.step && it.turn.tail() != it.turn.base())
+    }
+
     /// Gives up the turn, if there is one. A pass that has built on others' commits must end.
     pub(crate) fn leave(&mut self) -> Option<Replay> {
         let Seat { turn, replay, .. } = self.seat.take()?;

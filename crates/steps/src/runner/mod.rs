@@ -89,11 +89,13 @@ pub fn run(job: &Job<'_>, workspace: &Workspace, mut progress: PromotionStatus) 
                 branch,
                 tip,
             }) if replays_left > 0 => {
-                (job.observe)(Event::Replaying { branch: &branch });
                 let checkouts = &mut progress.steps[checkout.step].checkouts;
                 let record: &mut CheckoutRecord =
                     checkouts.entry(checkout.place.to_string()).or_default();
-                record.commit = Some(tip.to_string());
+                let has_moved = record.commit.replace(tip.to_string()) != record.commit;
+                if has_moved && !memory.queueing.is_repeating(checkout.step) {
+                    (job.observe)(Event::Replaying { branch: &branch });
+                }
                 replays_left -= 1;
             }
             ending => {

@@ -294,7 +294,9 @@ impl<'a> Pass<'a> {
         record.status = status;
         record.message = redact(message);
         record.finished_at = Some(self.job.clock.now());
-        (self.job.observe)(Event::Finished(record));
+        if !self.memory.queueing.is_repeating(position) {
+            (self.job.observe)(Event::Finished(record));
+        }
     }
 
     fn evaluate_and_run(
@@ -325,7 +327,9 @@ impl<'a> Pass<'a> {
             .or_else(|| self.config_to_describe(turn, definition))
             .ok_or(Halt::Unknown)?;
 
-        (self.job.observe)(Event::Started(step));
+        if !self.memory.queueing.is_repeating(position) {
+            (self.job.observe)(Event::Started(step));
+        }
         let Done {
             outputs,
             message,

@@ -370,3 +370,18 @@ fn a_rollback_goes_through_a_pause_and_resume_lifts_both() {
     user.ok("run");
     assert_eq!(user.running(), ["app:v3"]);
 }
+
+#[test]
+fn it_warns_where_someone_else_had_made_the_change() {
+    let repo = deploy_repo();
+    let user = dev_with(&set_tag(&repo.url()));
+    user.ok("promote dev --freight v1");
+    repo.commit("by hand", &[("values.yaml", "dev: v2\n")]);
+    user.ok("promote dev --freight v2");
+    let advice = "promote dev --freight app-v1";
+    user.ok("rollback dev")
+        .says("no file has changed")
+        .says(advice);
+    user.ok(advice);
+    assert_eq!(repo.read("main", "values.yaml"), "dev: v1\n");
+}
