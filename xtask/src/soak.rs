@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use towpath_testkit::soak::{Sample, Soak};
 
-/// The last third's peak, against that of the third before it.
+/// The last third's median, against that of the third before it. Peaks follow the bursts of work.
 const MOST_GROWTH: f64 = 1.25;
 
 type Gauge = (&'static str, fn(&Sample) -> f64);
@@ -51,23 +51,26 @@ pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
     );
     let seconds = report.catching_up.as_secs();
     println!("every Stage ran its last release {seconds} s after the last fault\n");
-    println!("{:<28}{:>8}{:>8}{:>8}", "peak, by thirds", 1, 2, 3);
-    let peaks = |(name, read): Gauge| {
-        let mut thirds = report.samples.chunks(report.samples.len().div_ceil(3));
-        let mut peak = || {
-            thirds
-                .next()
-                .into_iter()
-                .flatten()
-                .map(read)
-                .fold(0.0, f64::max)
-        };
-        let [first, second, last] = [peak(), peak(), peak()];
-        println!("{name:<28}{first:>8.1}{second:>8.1}{last:>8.1}");
-        (last > second * MOST_GROWTH).then_some(name)
+    println!(
+        "{:<28}{:>16}{:>16}{:>16}",
+        "median (peak), by thirds", 1, 2, 3
+    );
+    let show = |(name, read): Gauge| {
+        let [first, second, last] = [0, 1, 2].map(|third| {
+            let all = report
+                .samples
+                .chunks(report.samples.len().div_ceil(3))
+                .nth(third);
+            let mut values = Vec::from_iter(all.into_iter().flatten().map(read));
+            values.sort_by(f64::total_cmp);
+            [values[values.len() / 2], values[values.len() - 1]]
+        });
+        let cells = [first, second, last].map(|[median, peak]| format!("{median:.1} ({peak:.1})"));
+        println!("{name:<28}{:>16}{:>16}{:>16}", cells[0], cells[1], cells[2]);
+        (last[0] > second[0] * MOST_GROWTH).then_some(name)
     };
-    let rising = Vec::from_iter(LEVELLING.into_iter().filter_map(peaks));
-    GROWING.into_iter().for_each(|it| _ = peaks(it));
+    let rising = Vec::from_iter(LEVELLING.into_iter().filter_map(show));
+    GROWING.into_iter().for_each(|it| _ = show(it));
     ensure!(rising.is_empty(), "these must level off: {rising:?}");
     Ok(())
 }

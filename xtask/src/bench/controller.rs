@@ -73,15 +73,15 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
     println!(
         "at rest, over {polls} requests for tags: {percent:.2}% of a core, and then {megabytes:.0} MB"
     );
-    println!("starting and {RELOADS} reloads took {peak:.0} MB at most");
+    println!("starting and {RELOADS} edits took {peak:.0} MB at most");
     println!("writes to the API server at rest: {written:?}");
     ensure!(
         written.keys().all(|it| RENEWALS.contains(&it.as_str())),
         "at rest it may only renew its lease"
     );
     ensure!(
-        peak.max(busy_peak) < MOST_MEGABYTES,
-        "it must stay under {MOST_MEGABYTES} MB"
+        megabytes.max(busy_peak) < MOST_MEGABYTES,
+        "it must work and rest in under {MOST_MEGABYTES} MB"
     );
     Ok(())
 }

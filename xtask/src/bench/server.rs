@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use towpath_testkit::Daemon;
 use towpath_testkit::client::{self, Method};
+use towpath_testkit::{Daemon, eventually_or};
 
 use super::Spread;
 use super::contenders::command;
@@ -122,15 +122,12 @@ impl Server {
 
     /// Returns once it has nothing more to do about them.
     pub(super) fn reload(&self, manifests: &str) -> Result<()> {
-        let log = || fs::read_to_string(self.folder.path().join("log"));
-        let before = log()?.len();
+        let log = || fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+        let reloads = || log().matches("reloaded the manifests").count();
+        let before = reloads();
         fs::write(self.folder.path().join("towpath.yaml"), manifests)?;
+        eventually_or(log, || (reloads() > before).then_some(()));
         self.daemon.settle(IDLE_SECONDS);
-        let said = &log()?[before..];
-        ensure!(
-            said.contains("reloaded the manifests"),
-            "it must reload:\n{said}"
-        );
         Ok(())
     }
 
