@@ -4,12 +4,16 @@
 //! connection can drop after the server has accepted the push.
 
 use std::process::Output;
+use std::thread;
+use std::time::Duration;
 
 use crate::listing::{branch_ref, tag_ref};
 use crate::program::{Git, printable, said};
 use crate::{Error, Mirror, ObjectId, Revision};
 
 const LONGEST_LINE: usize = 1000;
+/// For a server to finish a push whose connection has broken.
+const SECOND_LOOK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Push {
@@ -140,7 +144,7 @@ impl Mirror {
         &self,
         update: &Update<'_>,
         boundary: Boundary,
-        outcome: impl FnOnce() -> Result<Option<Pushed>, Error>,
+        outcome: impl Fn() -> Result<Option<Pushed>, Error>,
     ) -> Result<Pushed, Error> {
         let mut git = self.push_command(update);
         if boundary == Boundary::Hidden {
@@ -162,7 +166,12 @@ impl Mirror {
             }
             Err(error) => error,
         };
-        match outcome() {
+        let mut found = outcome();
+        if matches!(found, Ok(None)) && has_broken_off(&failure) {
+            thread::sleep(SECOND_LOOK);
+            found = outcome();
+        }
+        match found {
             Ok(outcome) => outcome.ok_or(failure),
             Err(cause) => Err(Error::Uncertain {
                 kind: update.kind,
@@ -221,4 +230,9 @@ impl Mirror {
             None => self.failed("push to", output),
         }
     }
+}
+
+/// As against one that was refused, or never began. It only decides how long to look.
+fn has_broken_off(push: &Error) -> bool {
+    matches!(push, Error::Remote { said, .. } if said.contains("hung up unexpectedly"))
 }

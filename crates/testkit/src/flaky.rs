@@ -65,12 +65,16 @@ impl Flaky {
 
     /// Lasts until the next is set.
     pub fn set(&self, fault: Option<Fault>) {
-        let mut state = self.shared.state();
-        state.fault = fault;
+        self.shared.state().fault = fault;
         if fault.is_some_and(|it| it != Fault::Stall) {
-            (state.open.values()).for_each(|it| _ = it.shutdown(Shutdown::Both));
+            self.cut();
         }
         self.shared.has_changed.notify_all();
+    }
+
+    /// Ends the connections that are open.
+    pub fn cut(&self) {
+        (self.shared.state().open.values()).for_each(|it| _ = it.shutdown(Shutdown::Both));
     }
 }
 

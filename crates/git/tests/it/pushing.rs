@@ -1,6 +1,8 @@
 use std::{fs, thread};
 
 use towpath_git::{Error, Push, Pushed};
+use towpath_testkit::repo::BARE_NAME;
+use towpath_testkit::{Fault, Flaky, eventually};
 
 use crate::support::{Cache, User, World, candidate, id, land, new_commit, tip, write_script};
 
@@ -263,4 +265,29 @@ fn a_local_remotes_own_hooks_still_run() {
     let mirror = cache.open(&repo.url());
     let result = mirror.push(&candidate(&mirror, None, "ours"));
     assert!(matches!(result, Err(Error::Rejected { .. })));
+}
+
+#[test]
+fn a_push_that_the_server_finishes_after_its_connection_broke_is_found() {
+    let world = World::new();
+    world.commit("start");
+    let network = Flaky::before(&world.server.host());
+    let mirror = (world.cache).open(&format!("http://{}/{BARE_NAME}", network.host()));
+    let push = candidate(&mirror, tip(&mirror, "main"), "late");
+    let script = "touch begun; until [ -e go ]; do sleep 0.05; done";
+    world.repo.hook("pre-receive", script);
+    let remote = world.repo.bare_path();
+    thread::scope(|scope| {
+        let pushing = scope.spawn(|| mirror.push(&push));
+        eventually(|| remote.join("begun").exists().then_some(()));
+        let before = world.server.requests();
+        network.cut();
+        // A first look takes two requests. The second waits until the push has landed.
+        eventually(|| (world.server.requests() >= before + 2).then_some(()));
+        network.set(Some(Fault::Stall));
+        fs::write(remote.join("go"), "").unwrap();
+        eventually(|| (id(&world.on_remote(&["rev-parse", "main"])) == push.commit).then_some(()));
+        network.set(None);
+        assert_eq!(pushing.join().unwrap().unwrap(), Pushed::Landed);
+    });
 }
