@@ -185,8 +185,7 @@ impl Kubernetes {
     #[track_caller]
     pub fn get(&self, path: &str) -> Option<Value> {
         let reply = request(Method::GET, &self.url, path).send().unwrap();
-        (reply.status() != 404)
-            .then(|| serde_json::from_reader(reply.error_for_status().unwrap()).unwrap())
+        (reply.status() != 404).then(|| json_in(reply.error_for_status().unwrap()))
     }
 
     #[track_caller]
@@ -208,8 +207,13 @@ impl Kubernetes {
     #[track_caller]
     fn write(&self, method: Method, path: &str, content_type: &str, body: &Value) -> Value {
         let request = request(method, &self.url, path).header("content-type", content_type);
-        serde_json::from_reader(client::succeed(request.body(body.to_string()))).unwrap()
+        json_in(client::succeed(request.body(body.to_string())))
     }
+}
+
+/// Whole, since a reply that is read by the byte takes seconds for each megabyte.
+fn json_in(reply: client::Response) -> Value {
+    serde_json::from_slice(&reply.bytes().unwrap()).unwrap()
 }
 
 fn etcd() -> (Server, String) {
