@@ -101,10 +101,9 @@ fn a_state_folder_opens_whole() {
         assert_rolls_back(&user, &repo, "");
 
         user.declare(&[&resource("Project", PROJECT, "{}")]);
-        user.write(
-            "admin-token",
-            fs::read(fixture.0.join("admin-token")).unwrap(),
-        );
+        // The stored one has expired by now, or will.
+        let token = user.json("token create later --grant admin:*");
+        user.write("admin-token", token["token"].as_str().unwrap());
         let server = Served::start_bare(&user, "");
         server.run("get tasks").exits(0).prints("applied-task");
         server.run("audit").exits(0).prints("applied-task");
@@ -195,7 +194,6 @@ fn record() {
     server
         .run(&format!("apply -f {task} --project {PROJECT}"))
         .exits(0);
-    keep("admin-token", server.token.as_bytes());
     server.ask_to_stop();
     assert_eq!(server.exit_code(), Some(0));
     // The last to close the database moves its log into it.
