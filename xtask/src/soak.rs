@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use towpath_testkit::soak::{Sample, Soak};
 
-/// The last third's median, against that of the third before it. Peaks follow the bursts of work.
+/// The last third's median and peak, each against that of the third before it.
 const MOST_GROWTH: f64 = 1.25;
 
 type Gauge = (&'static str, fn(&Sample) -> f64);
@@ -67,7 +67,8 @@ pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
         });
         let cells = [first, second, last].map(|[median, peak]| format!("{median:.1} ({peak:.1})"));
         println!("{name:<28}{:>16}{:>16}{:>16}", cells[0], cells[1], cells[2]);
-        (last[0] > second[0] * MOST_GROWTH).then_some(name)
+        let rose = |at: usize| last[at] > second[at] * MOST_GROWTH;
+        (rose(0) || rose(1)).then_some(name)
     };
     let rising = Vec::from_iter(LEVELLING.into_iter().filter_map(show));
     GROWING.into_iter().for_each(|it| _ = show(it));

@@ -80,8 +80,8 @@ pub(super) fn measure(towpath: &Path) -> Result<()> {
         "at rest it may only renew its lease"
     );
     ensure!(
-        megabytes.max(busy_peak) < MOST_MEGABYTES,
-        "it must work and rest in under {MOST_MEGABYTES} MB"
+        peak.max(busy_peak) < MOST_MEGABYTES,
+        "it must stay under {MOST_MEGABYTES} MB"
     );
     Ok(())
 }
