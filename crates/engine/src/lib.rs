@@ -64,7 +64,7 @@ pub use gates::{Approvals, Gate, Paused, Resumed, Whose};
 pub use history::HistoryEntry;
 pub use inspect::{Kind, Listed};
 pub use names::Address;
-pub use notify::{Attempt, Fate, FreightFacts, Occurrence, PromotionFacts};
+pub use notify::{Attempt, Fate, FreightFacts, Occurrence, PromotionFacts, router_reference};
 pub use previews::Survey;
 pub use progress::Progress;
 pub use promotion::{Order, Plan, Request, RollbackRequest};

@@ -1,10 +1,50 @@
 //! `commitFrom()`, `imageFrom()` and `chartFrom()`, for promotions and for creation criteria.
 
-use towpath_expr::Value;
+use towpath_expr::{Glossary, Term, Value};
 
 use crate::{Artifact, FreightSpec, url};
 
-pub const ARTIFACT_FUNCTIONS: [&str; 4] = ["commitFrom", "imageFrom", "chartFrom", "warehouse"];
+pub const ARTIFACT_FUNCTIONS: Glossary<ArtifactFunction> = Glossary(&[
+    Term {
+        usage: "commitFrom([repoURL][, origin])",
+        meaning: "a commit, as a [record](#records)",
+        example: ("commitFrom().ID[:7]", r#""1a2b3c4""#),
+        answer: ArtifactFunction::Finds(ArtifactKind::Commit),
+    },
+    Term {
+        usage: "imageFrom([repoURL][, origin])",
+        meaning: "an image, as a [record](#records)",
+        example: (r#"imageFrom("registry.example/ferry").Tag"#, r#""1.10""#),
+        answer: ArtifactFunction::Finds(ArtifactKind::Image),
+    },
+    Term {
+        usage: "chartFrom([repoURL[, name]][, origin])",
+        meaning: "a chart, as a [record](#records)",
+        example: (
+            r#"chartFrom("https://charts.example", "ferry").Version"#,
+            r#""2.0.1""#,
+        ),
+        answer: ArtifactFunction::Finds(ArtifactKind::Chart),
+    },
+    Term {
+        usage: "warehouse(name)",
+        meaning: "an `origin`, for when two Warehouses supply one repository",
+        example: (r#"imageFrom(warehouse("ferry")).Tag"#, r#""1.10""#),
+        answer: ArtifactFunction::NamesOrigin,
+    },
+]);
+
+pub enum ArtifactFunction {
+    Finds(ArtifactKind),
+    NamesOrigin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ArtifactKind {
+    Commit,
+    Image,
+    Chart,
+}
 
 /// Calls one of [`ARTIFACT_FUNCTIONS`] on the artifacts of `freight`; None for any other name.
 pub fn call_artifact_function(
@@ -12,48 +52,49 @@ pub fn call_artifact_function(
     args: &[Value],
     freight: &[&FreightSpec],
 ) -> Option<Result<Value, String>> {
-    match (function, args) {
-        ("warehouse", [name]) if name.as_str().is_some() => Some(Ok(Value::record([
+    Some(match (ARTIFACT_FUNCTIONS.answer(function)?, args) {
+        (ArtifactFunction::NamesOrigin, [name]) if name.as_str().is_some() => Ok(Value::record([
             ("Kind", Value::from("Warehouse")),
             ("Name", name.clone()),
-        ]))),
-        ("warehouse", _) => Some(Err("warehouse() takes a Warehouse's name".to_owned())),
-        ("commitFrom" | "imageFrom" | "chartFrom", _) => Some(
-            Query::new(function, args)
-                .and_then(|query| query.find(freight))
-                .map(|found| found.as_ref().map_or(Value::Nil, to_value)),
-        ),
-        _ => None,
-    }
+        ])),
+        (ArtifactFunction::NamesOrigin, _) => Err(format!("{function}() takes a Warehouse's name")),
+        (ArtifactFunction::Finds(kind), _) => Query::new(function, *kind, args)
+            .and_then(|query| query.find(freight))
+            .map(|found| found.as_ref().map_or(Value::Nil, to_value)),
+    })
 }
 
 /// A value with the fields of what `function` gives, if it gives an artifact.
-pub(crate) fn sample_artifact(function: &str) -> Option<Value> {
-    Some(to_value(&match function {
-        "commitFrom" => Artifact::Commit(Default::default()),
-        "imageFrom" => Artifact::Image(Default::default()),
-        "chartFrom" => Artifact::Chart(Default::default()),
-        _ => return None,
+pub fn sample_artifact(function: &str) -> Option<Value> {
+    let ArtifactFunction::Finds(kind) = ARTIFACT_FUNCTIONS.answer(function)? else {
+        return None;
+    };
+    Some(to_value(&match kind {
+        ArtifactKind::Commit => Artifact::Commit(Default::default()),
+        ArtifactKind::Image => Artifact::Image(Default::default()),
+        ArtifactKind::Chart => Artifact::Chart(Default::default()),
     }))
 }
 
 struct Query<'a> {
     function: &'a str,
+    kind: ArtifactKind,
     repository: Option<&'a str>,
     chart: Option<&'a str>,
     warehouse: Option<String>,
 }
 
 impl<'a> Query<'a> {
-    fn new(function: &'a str, args: &'a [Value]) -> Result<Self, String> {
+    fn new(function: &'a str, kind: ArtifactKind, args: &'a [Value]) -> Result<Self, String> {
         let warehouse = args
             .last()
             .and_then(|last| Some(last.to_json().get("Name")?.as_str()?.to_owned()));
         let texts = &args[..args.len() - usize::from(warehouse.is_some())];
-        let most = if function == "chartFrom" { 2 } else { 1 };
+        let most = if kind == ArtifactKind::Chart { 2 } else { 1 };
         match texts.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
             Some(texts) if texts.len() <= most => Ok(Self {
                 function,
+                kind,
                 repository: texts.first().copied(),
                 chart: texts.get(1).copied(),
                 warehouse,
@@ -96,10 +137,10 @@ impl<'a> Query<'a> {
             self.repository
                 .is_none_or(|wanted| normalize(wanted) == normalize(address))
         };
-        match (self.function, artifact) {
-            ("commitFrom", Artifact::Commit(commit)) => is_at(&commit.repo_url, url::git),
-            ("imageFrom", Artifact::Image(image)) => is_at(&image.repo_url, url::image),
-            ("chartFrom", Artifact::Chart(chart)) => {
+        match (self.kind, artifact) {
+            (ArtifactKind::Commit, Artifact::Commit(commit)) => is_at(&commit.repo_url, url::git),
+            (ArtifactKind::Image, Artifact::Image(image)) => is_at(&image.repo_url, url::image),
+            (ArtifactKind::Chart, Artifact::Chart(chart)) => {
                 is_at(&chart.repo_url, url::chart)
                     && self.chart.is_none_or(|name| name == chart.name)
             }

@@ -37,7 +37,7 @@ pub use upkeep::{
     Amended, Application, Deletion, Fate, KeyError, KeySource, Keys, LoadError, ManifestFault,
     ManifestSource, Outcome, SubmittedFile, UpkeepOptions, backup,
 };
-pub use webhooks::ReceiverEntry;
+pub use webhooks::{ReceiverEntry, receiver_reference};
 
 pub struct Options {
     pub listen: SocketAddr,

@@ -1,9 +1,9 @@
 //! What the manifests' linter needs to know of the steps.
 
 use towpath_expr::Value;
+use towpath_model::Step;
 use towpath_model::data::Data;
 use towpath_model::load::StepCatalog;
-use towpath_model::{Meta, PromotionSpec, Step};
 
 use crate::builtin::Catalog;
 use crate::definition::Definition;
@@ -59,6 +59,6 @@ impl StepCatalog for Catalog {
     }
 
     fn ctx(&self) -> Value {
-        vocabulary::ctx(&Meta::default(), &PromotionSpec::default(), None, "", "")
+        vocabulary::sample_ctx()
     }
 }

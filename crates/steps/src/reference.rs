@@ -2,10 +2,16 @@
 
 use serde::Serialize;
 use serde_json::Value as Schema;
-pub use towpath_expr::function_reference;
 use towpath_model::CustomStep;
 
+use crate::builtin::http::response;
+use crate::runner::vocabulary;
 use crate::{Definition, Effects};
+
+/// The reference of functions as far as steps go: the built-in ones, a promotion's and a reply's.
+pub fn function_reference() -> Result<String, String> {
+    Ok(towpath_expr::function_reference()? + &vocabulary::reference() + &response::reference())
+}
 
 #[derive(Debug, Serialize)]
 pub struct Field {

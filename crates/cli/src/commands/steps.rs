@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use towpath_model::{Phase, Step, did_you_mean, load};
+use towpath_model::{Phase, Step, decide, did_you_mean, load};
 use towpath_steps::{Catalog, Description, Effects, Field, function_reference};
 
 use super::Ended;
@@ -39,7 +39,7 @@ pub(super) fn run(session: &Session, command: StepsCommand) -> Ended {
             data["schema"] = step.schema.clone();
             ui.result(&data, || describe(ui, step))?;
         }
-        StepsCommand::Functions => ui.print_raw(&function_reference().map_err(Error::failed)?),
+        StepsCommand::Functions => ui.print_raw(&functions_page()?),
         StepsCommand::Reference => ui.print_raw(
             &Catalog
                 .all()
@@ -49,6 +49,16 @@ pub(super) fn run(session: &Session, command: StepsCommand) -> Ended {
         ),
     }
     Ok(Exit::Done)
+}
+
+fn functions_page() -> Result<String, Error> {
+    let parts = [
+        function_reference().map_err(Error::failed)?,
+        decide::condition_reference(),
+        towpath_engine::router_reference(),
+        towpath_server::receiver_reference(),
+    ];
+    Ok(parts.concat())
 }
 
 /// The built-in ones, and then any of the manifests. A fault in those is for `validate` to report.

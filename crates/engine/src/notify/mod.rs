@@ -29,6 +29,7 @@ pub use self::deliver::{Attempt, Fate};
 pub(crate) use self::occurrence::awaited_pull_request;
 pub use self::occurrence::{FreightFacts, Occurrence, PromotionFacts};
 use self::scope::Scope;
+pub use self::scope::router_reference;
 use crate::{Engine, Error};
 
 /// On a Delivery: the [`key`] of its channel.

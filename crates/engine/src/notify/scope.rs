@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
-use towpath_expr::{Expression, Host, Mention, Template, Value};
+use towpath_expr::{Expression, Glossary, Host, Mention, Template, Term, Value, reference_section};
 use towpath_model::{EventRouterSpec, MessageEncoding, Route};
 use towpath_net::redact;
 use towpath_steps::message::{Content, Failure, Wording};
@@ -10,11 +10,73 @@ use towpath_steps::message::{Content, Failure, Wording};
 use super::Occurrence;
 use crate::Runtime;
 
-const FUNCTIONS: [&str; 2] = ["deref", "escape_json_string"];
+const HEAD: &str = "\
+## In an EventRouter
+
+For a [router's](notifications.md) `when`, `output` and `groupingKey`. In the examples, a command has promoted to `prod`.";
+
+type Read = fn(&Runtime, &Occurrence, &Json) -> Json;
+
+const VARIABLES: Glossary<Read> = Glossary(&[
+    Term {
+        usage: "type",
+        meaning: "the event's [type](notifications.md#events)",
+        example: ("type", r#""PromotionSucceeded""#),
+        answer: |_, event, _| json!(event.kind),
+    },
+    Term {
+        usage: "event",
+        meaning: "its [fields](notifications.md#events)",
+        example: ("event.stageName", r#""prod""#),
+        answer: |_, event, _| event.payload(),
+    },
+    Term {
+        usage: "data",
+        meaning: "the stored Promotion, Freight or Stage",
+        example: ("data.status.phase", r#""Succeeded""#),
+        answer: |_, _, data| as_in_kargo(data.clone()),
+    },
+    Term {
+        usage: "ctx",
+        meaning: "its `uiBaseURL` is a server's `--external-url`, or else empty",
+        example: ("ctx.uiBaseURL", r#""""#),
+        answer: |runtime, _, _| {
+            let base = (runtime.external_url.as_deref()).map_or("", |it| it.as_str());
+            json!({"uiBaseURL": base.trim_end_matches('/')})
+        },
+    },
+]);
+
+const FUNCTIONS: Glossary<fn(&Scope, &Value) -> Value> = Glossary(&[
+    Term {
+        usage: "deref(v)",
+        meaning: "the value itself, for routers that were written for Kargo",
+        example: ("deref(event.stageName)", r#""prod""#),
+        answer: |_, value| value.clone(),
+    },
+    Term {
+        usage: "escape_json_string(v)",
+        meaning: "its text as it would stand between the quotes of a JSON string. \
+                  With an `encodingType` nothing needs escaping, and it is the value itself",
+        example: (r#"escape_json_string('a "b"')"#, r#""a \\\"b\\\"""#),
+        answer: |scope, value| {
+            if scope.fills_document {
+                return value.clone();
+            }
+            let quoted = Json::from(value.to_text()).to_string();
+            Value::verbatim(&quoted[1..quoted.len() - 1])
+        },
+    },
+]);
+
+/// The routers' part of the reference of functions.
+pub fn router_reference() -> String {
+    reference_section(HEAD, &[VARIABLES.rows(), FUNCTIONS.rows()])
+}
 
 #[derive(Clone)]
 pub(super) struct Scope {
-    variables: [(&'static str, Value); 4],
+    variables: Vec<(&'static str, Value)>,
     now: Timestamp,
     /// What expressions give goes into a document that is already parsed, and needs no escaping.
     fills_document: bool,
@@ -22,15 +84,9 @@ pub(super) struct Scope {
 
 impl Scope {
     pub(super) fn new(runtime: &Runtime, event: &Occurrence, data: &Json) -> Self {
-        let base = (runtime.external_url.as_deref()).map_or("", |it| it.as_str());
-        let variables = [
-            ("type", json!(event.kind)),
-            ("event", event.payload()),
-            ("data", as_in_kargo(data.clone())),
-            ("ctx", json!({"uiBaseURL": base.trim_end_matches('/')})),
-        ];
+        let read = |term: &Term<Read>| (term.name(), (term.answer)(runtime, event, data).into());
         Self {
-            variables: variables.map(|(name, json)| (name, json.into())),
+            variables: VARIABLES.0.iter().map(read).collect(),
             now: runtime.clock.now(),
             fills_document: false,
         }
@@ -77,19 +133,15 @@ impl Host for Scope {
     }
 
     fn call(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
-        FUNCTIONS.contains(&function).then(|| match args {
-            [value] if function == "deref" || self.fills_document => Ok(value.clone()),
-            [value] => {
-                let quoted = Json::from(value.to_text()).to_string();
-                Ok(Value::verbatim(&quoted[1..quoted.len() - 1]))
-            }
+        FUNCTIONS.answer(function).map(|call| match args {
+            [value] => Ok(call(self, value)),
             _ => Err(format!("{function}() takes one value")),
         })
     }
 
     fn names(&self) -> Vec<String> {
-        let variables = self.variables.iter().map(|(name, _)| *name);
-        variables.chain(FUNCTIONS).map(str::to_owned).collect()
+        let names = VARIABLES.names().chain(FUNCTIONS.names());
+        names.map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {

@@ -16,7 +16,10 @@ const HEAD: &str = "\
 
 <!-- Written by `cargo xtask generate` from the evaluator's tables. -->
 
-These work in every [expression](expressions.md), beside [those of a promotion](expressions.md#promotion-functions).
+The functions from [Strings](#strings) to [Methods](#methods) work in every [expression](expressions.md). More names are known
+in [a promotion](#in-a-promotion), [a reply's expressions](#in-a-replys-expressions), [a metric's conditions](#in-a-metrics-conditions),
+[an EventRouter](#in-an-eventrouter) and [a generic receiver](#in-a-generic-receiver).
+
 `s` is a string, `x` a number, `a` an array, `m` a map, `v` any value and `p` a predicate. Arguments in brackets are
 optional. Results are shown as JSON, at the start of 1970.
 ";

@@ -1,11 +1,71 @@
 //! What one result means, by a metric's conditions.
 
 use jiff::Timestamp;
-use towpath_expr::{Expression, Host, Value};
+use towpath_expr::{Expression, Glossary, Host, Term, Value, reference_section};
 
 use crate::{Metric, Parsed, VerificationPhase};
 
-const FUNCTIONS: [&str; 6] = ["asInt", "asFloat", "isNaN", "isInf", "isNil", "default"];
+const HEAD: &str = "\
+## In a metric's conditions
+
+For `successCondition` and `failureCondition` in [verification](verification.md). In the examples, the measurement
+gave `{\"errors\": \"3\", \"ratio\": \"0.25\"}`.";
+
+const VARIABLES: Glossary<fn(&Reading<'_>) -> Value> = Glossary(&[Term {
+    usage: "result",
+    meaning: "what the [provider](verification.md#providers) has measured",
+    example: ("result.errors", r#""3""#),
+    answer: |reading| reading.result.clone(),
+}]);
+
+enum Function {
+    OfValue(fn(&Value) -> Result<Value, String>),
+    Default,
+}
+
+const FUNCTIONS: Glossary<Function> = Glossary(&[
+    Term {
+        usage: "asInt(v)",
+        meaning: "a number or its text, without the fraction",
+        example: ("asInt(result.errors)", "3"),
+        answer: Function::OfValue(whole_number),
+    },
+    Term {
+        usage: "asFloat(v)",
+        meaning: "a number or its text, as a float",
+        example: ("asFloat(result.ratio)", "0.25"),
+        answer: Function::OfValue(|it| Ok(number(it)?.into())),
+    },
+    Term {
+        usage: "isNaN(v)",
+        meaning: "whether that float is NaN",
+        example: ("isNaN(result.ratio)", "false"),
+        answer: Function::OfValue(|it| Ok(number(it)?.is_nan().into())),
+    },
+    Term {
+        usage: "isInf(v)",
+        meaning: "whether it is infinite",
+        example: (r#"isInf("+Inf")"#, "true"),
+        answer: Function::OfValue(|it| Ok(number(it)?.is_infinite().into())),
+    },
+    Term {
+        usage: "isNil(v)",
+        meaning: "whether the value is nil",
+        example: ("isNil(result.timeouts)", "true"),
+        answer: Function::OfValue(|it| Ok((*it == Value::Nil).into())),
+    },
+    Term {
+        usage: "default(v, fallback)",
+        meaning: "the value, or the fallback if it is nil",
+        example: ("default(result.timeouts, 0)", "0"),
+        answer: Function::Default,
+    },
+]);
+
+/// The conditions' part of the reference of functions.
+pub fn condition_reference() -> String {
+    reference_section(HEAD, &[VARIABLES.rows(), FUNCTIONS.rows()])
+}
 
 /// Successful, Failed or Inconclusive. The error is why a condition gave no answer.
 pub fn assess(
@@ -45,34 +105,38 @@ struct Reading<'a> {
 
 impl Host for Reading<'_> {
     fn variable(&self, name: &str) -> Option<Value> {
-        (name == "result").then(|| self.result.clone())
+        VARIABLES.answer(name).map(|read| read(self))
     }
 
     fn call(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
-        Some(match (function, args) {
-            ("default", [Value::Nil, value] | [value, _]) => Ok(value.clone()),
-            ("isNil", [value]) => Ok((*value == Value::Nil).into()),
-            ("asInt", [Value::Int(whole)]) => Ok((*whole).into()),
-            ("asInt", [value]) => number(value).and_then(|number| match number.is_finite() {
-                true => Ok((number as i64).into()),
-                false => Err(format!("{number} is not a whole number")),
-            }),
-            ("asFloat", [value]) => number(value).map(Value::from),
-            ("isNaN", [value]) => number(value).map(|number| number.is_nan().into()),
-            ("isInf", [value]) => number(value).map(|number| number.is_infinite().into()),
-            ("default", _) => Err("default() takes a value and what stands in for nil".to_owned()),
-            _ if FUNCTIONS.contains(&function) => Err(format!("{function}() takes one value")),
-            _ => return None,
+        Some(match (FUNCTIONS.answer(function)?, args) {
+            (Function::OfValue(call), [value]) => call(value),
+            (Function::OfValue(_), _) => Err(format!("{function}() takes one value")),
+            (Function::Default, [Value::Nil, value] | [value, _]) => Ok(value.clone()),
+            (Function::Default, _) => Err(format!(
+                "{function}() takes a value and what stands in for nil"
+            )),
         })
     }
 
     fn names(&self) -> Vec<String> {
-        let names = FUNCTIONS.into_iter().chain(["result"]);
+        let names = FUNCTIONS.names().chain(VARIABLES.names());
         names.map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {
         self.now
+    }
+}
+
+fn whole_number(value: &Value) -> Result<Value, String> {
+    if let Value::Int(whole) = value {
+        return Ok((*whole).into());
+    }
+    let number = number(value)?;
+    match number.is_finite() {
+        true => Ok((number as i64).into()),
+        false => Err(format!("{number} is not a whole number")),
     }
 }
 

@@ -89,7 +89,7 @@ impl Host for Criteria<'_> {
     }
 
     fn names(&self) -> Vec<String> {
-        ARTIFACT_FUNCTIONS.map(str::to_owned).to_vec()
+        ARTIFACT_FUNCTIONS.names().map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {

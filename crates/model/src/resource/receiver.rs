@@ -8,10 +8,6 @@ use towpath_expr::{Expression, Template};
 
 use super::{Operator, Parsed, SecretReference, is_default};
 
-/// What a generic receiver's expressions can read and call.
-pub const RECEIVER_VARIABLES: [&str; 2] = ["request", "params"];
-pub const RECEIVER_FUNCTIONS: [&str; 3] = ["normalizeGit", "normalizeImage", "normalizeChart"];
-
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WrittenReceiver")]
 #[schemars(with = "WrittenReceiver")]

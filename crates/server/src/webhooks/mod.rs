@@ -29,6 +29,7 @@ use self::unfinished::Unfinished;
 use crate::access::{Need, Role};
 use crate::routes::Route;
 
+pub use self::generic::receiver_reference;
 pub use self::listing::ReceiverEntry;
 pub(crate) use self::receiver::declared;
 

@@ -123,7 +123,8 @@ fn target(
 }
 
 fn expressions(text: &str, action: &WebhookAction, path: &FieldPath, document: &Document<'_>) {
-    names(text, &RECEIVER_VARIABLES, Some(action), path, document);
+    let variables = Vec::from_iter(RECEIVER_VARIABLES.names());
+    names(text, &variables, Some(action), path, document);
 }
 
 /// Reports what `text` reads or calls that no request will define.
@@ -142,9 +143,10 @@ fn names(
     };
     let parameters = action.iter().flat_map(|it| it.parameters.keys());
     let parameters = Vec::from_iter(parameters.map(String::as_str));
+    let functions = Vec::from_iter(RECEIVER_FUNCTIONS.names());
     for (_, mention) in Data::String(text.to_owned()).mentions(path) {
         match mention {
-            Mention::Call(name, _) => require("function", &name, &RECEIVER_FUNCTIONS),
+            Mention::Call(name, _) => require("function", &name, &functions),
             Mention::Read(read) => match &read[..] {
                 [request, field, ..] if request == "request" => {
                     require("field of the request", field, &["body"]);

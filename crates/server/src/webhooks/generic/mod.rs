@@ -13,6 +13,7 @@ use towpath_model::{
 };
 
 use self::request::Request;
+pub use self::request::receiver_reference;
 use super::directory::Directory;
 use super::repository::Repository;
 use super::scope::Scope;

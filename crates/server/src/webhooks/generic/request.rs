@@ -4,9 +4,43 @@ use std::collections::BTreeMap;
 
 use axum::http::request::Parts;
 use jiff::Timestamp;
-use towpath_expr::{Evaluated, Expression, Host, Template, Value};
-use towpath_model::url::{self, ImageReference};
-use towpath_model::{Parsed, RECEIVER_FUNCTIONS, RECEIVER_VARIABLES};
+use towpath_expr::{
+    Evaluated, Expression, Glossary, Host, Template, Term, Value, reference_section,
+};
+use towpath_model::{Parsed, RECEIVER_FUNCTIONS, RECEIVER_VARIABLES, ReceiverVariable};
+
+const HEAD: &str = "\
+## In a generic receiver
+
+For the actions of [that receiver](webhooks.md#the-generic-receiver). In the examples, a request to `URL?env=prod` has the
+headers `X-Tag: a` and `X-Tag: b` and the body `{\"image\": \"registry.example/ferry:1.10\"}`.";
+
+const METHODS: Glossary<fn(&Request<'_>, &str) -> Value> = Glossary(&[
+    Term {
+        usage: "request.header(name)",
+        meaning: r#"a header's first value, or `""`"#,
+        example: (r#"request.header("x-tag")"#, r#""a""#),
+        answer: |request, name| request.headers(name).next().unwrap_or_else(nothing),
+    },
+    Term {
+        usage: "request.headers(name)",
+        meaning: "all its values",
+        example: (r#"request.headers("X-Tag")"#, r#"["a","b"]"#),
+        answer: |request, name| Vec::from_iter(request.headers(name)).into(),
+    },
+    Term {
+        usage: "request.params(name)",
+        meaning: r#"a query parameter, or `""`"#,
+        example: (r#"request.params("env")"#, r#""prod""#),
+        answer: |request, name| request.query(name).unwrap_or_else(nothing),
+    },
+]);
+
+/// The generic receiver's part of the reference of functions.
+pub fn receiver_reference() -> String {
+    let (variables, functions) = (RECEIVER_VARIABLES.rows(), RECEIVER_FUNCTIONS.rows());
+    reference_section(HEAD, &[variables, METHODS.rows(), functions])
+}
 
 #[derive(Clone)]
 pub(super) struct Request<'a> {
@@ -81,20 +115,14 @@ impl<'a> Request<'a> {
 
 impl Host for Request<'_> {
     fn variable(&self, name: &str) -> Option<Value> {
-        match name {
-            "request" => Some(self.request.clone()),
-            "params" => self.params.clone(),
-            _ => None,
+        match RECEIVER_VARIABLES.answer(name)? {
+            ReceiverVariable::Request => Some(self.request.clone()),
+            ReceiverVariable::Parameters => self.params.clone(),
         }
     }
 
     fn call(&self, function: &str, args: &[Value]) -> Option<Result<Value, String>> {
-        let normalize: fn(&str) -> String = match function {
-            "normalizeGit" => url::git,
-            "normalizeImage" => |it| url::image(ImageReference::parse(it).repository),
-            "normalizeChart" => url::chart,
-            _ => return None,
-        };
+        let normalize = RECEIVER_FUNCTIONS.answer(function)?;
         Some(only_text(function, args).map(|it| Value::verbatim(normalize(it))))
     }
 
@@ -108,23 +136,22 @@ impl Host for Request<'_> {
         let Value::Record(_) = receiver else {
             return None;
         };
-        let (name, nothing) = (only_text(method, args), || Value::verbatim(""));
-        Some(match method {
-            "header" => name.map(|it| self.headers(it).next().unwrap_or_else(nothing)),
-            "headers" => name.map(|it| Vec::from_iter(self.headers(it)).into()),
-            "params" => name.map(|it| self.query(it).unwrap_or_else(nothing)),
-            _ => return None,
-        })
+        let call = METHODS.answer(method)?;
+        Some(only_text(method, args).map(|name| call(self, name)))
     }
 
     fn names(&self) -> Vec<String> {
-        let names = RECEIVER_VARIABLES.into_iter().chain(RECEIVER_FUNCTIONS);
+        let names = RECEIVER_VARIABLES.names().chain(RECEIVER_FUNCTIONS.names());
         names.map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {
         Timestamp::now()
     }
+}
+
+fn nothing() -> Value {
+    Value::verbatim("")
 }
 
 fn only_text<'a>(function: &str, args: &'a [Value]) -> Result<&'a str, String> {

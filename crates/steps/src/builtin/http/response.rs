@@ -7,9 +7,66 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use towpath_edit::Format;
-use towpath_expr::{Host, Value};
+use towpath_expr::{Glossary, Host, Term, Value, reference_section};
 use towpath_model::data::Data;
 use towpath_net::Reply;
+
+const HEAD: &str = "\
+## In a reply's expressions
+
+For the [`http` step](steps.md#http) and an `http` [channel](notifications.md). In the examples, the reply has the headers
+`X-Tag: a` and `X-Tag: b` and the body `{\"state\": \"passed\"}`.";
+
+const VARIABLES: Glossary<fn(&Response) -> Value> = Glossary(&[Term {
+    usage: "response",
+    meaning: "its `status`, its `body`, and its `headers` as a map of lists",
+    example: (
+        "[response.status, response.body.state]",
+        r#"[200,"passed"]"#,
+    ),
+    answer: |response| Value::Record(Arc::clone(&response.fields)),
+}]);
+
+/// Each takes the name of a header.
+struct Method {
+    receiver: fn(&Response) -> &Map,
+    of_values: fn(&[Value]) -> Value,
+}
+
+const METHODS: Glossary<Method> = Glossary(&[
+    Term {
+        usage: "response.header(name)",
+        meaning: r#"a header's first value, or `""`"#,
+        example: (r#"response.header("x-tag")"#, r#""a""#),
+        answer: Method {
+            receiver: |response| &response.fields,
+            of_values: first,
+        },
+    },
+    Term {
+        usage: "response.headers.Get(name)",
+        meaning: "the same",
+        example: (r#"response.headers.Get("X-Other")"#, r#""""#),
+        answer: Method {
+            receiver: |response| &response.headers,
+            of_values: first,
+        },
+    },
+    Term {
+        usage: "response.headers.Values(name)",
+        meaning: "all its values",
+        example: (r#"response.headers.Values("X-Tag")"#, r#"["a","b"]"#),
+        answer: Method {
+            receiver: |response| &response.headers,
+            of_values: |values| values.to_vec().into(),
+        },
+    },
+]);
+
+/// A reply's part of the reference of functions.
+pub(crate) fn reference() -> String {
+    reference_section(HEAD, &[VARIABLES.rows(), METHODS.rows()])
+}
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub(crate) enum ContentType {
@@ -87,7 +144,7 @@ impl Response {
 
 impl Host for Response {
     fn variable(&self, name: &str) -> Option<Value> {
-        (name == "response").then(|| Value::Record(Arc::clone(&self.fields)))
+        VARIABLES.answer(name).map(|read| read(self))
     }
 
     fn call_method(
@@ -96,33 +153,28 @@ impl Host for Response {
         method: &str,
         args: &[Value],
     ) -> Option<Result<Value, String>> {
-        let (owner, wants_all) = match method {
-            "header" => (&self.fields, false),
-            "Get" => (&self.headers, false),
-            "Values" => (&self.headers, true),
-            _ => return None,
-        };
+        let called = METHODS.answer(method)?;
+        let owner = (called.receiver)(self);
         if !matches!(receiver, Value::Map(map) | Value::Record(map) if Arc::ptr_eq(map, owner)) {
             return None;
         }
         let [Value::String(name)] = args else {
             return Some(Err(format!("{method}() takes the name of a header")));
         };
-        let values = self.values(name.as_str());
-        Some(Ok(match values.first() {
-            _ if wants_all => values.to_vec().into(),
-            Some(first) => first.clone(),
-            None => "".into(),
-        }))
+        Some(Ok((called.of_values)(self.values(name.as_str()))))
     }
 
     fn names(&self) -> Vec<String> {
-        vec!["response".to_owned()]
+        VARIABLES.names().map(str::to_owned).collect()
     }
 
     fn now(&self) -> Timestamp {
         self.now
     }
+}
+
+fn first(values: &[Value]) -> Value {
+    values.first().cloned().unwrap_or_else(|| "".into())
 }
 
 /// An empty map if there is none, or if it is of an unknown type and not JSON.

@@ -1,6 +1,7 @@
 //! Evaluates one step's condition, variables and config.
 
 mod host;
+pub(super) mod terms;
 
 use std::cell::RefCell;
 
