@@ -1,8 +1,9 @@
 //! Each of `examples/`, run as its README says.
 
 use towpath_testkit::repo::hermetic_git;
-use towpath_testkit::{Image, Registry, go, tools};
+use towpath_testkit::{Image, Registry, tools};
 
+use crate::docs::Reader;
 use crate::support::*;
 
 struct Example(User);
@@ -17,6 +18,11 @@ impl Example {
             ))
             .args([name, "try"]),
         );
+        Self::checked(user)
+    }
+
+    /// For someone with the example in the folder `try`.
+    fn checked(user: User) -> Self {
         let example = Self(user);
         example.towpath("validate --strict");
         let manifests = example.0.read("try/towpath.yaml");
@@ -77,9 +83,13 @@ impl Example {
 
 #[test]
 fn a_chart_is_mirrored_whenever_its_folder_changes() {
-    let example = Example::prepare("chart-mirror");
-    example.towpath("promote prod");
-    example.git("deploy", "pull");
+    let user = User::new();
+    user.link("examples");
+    let mut reader = Reader::of("examples/README.md", &user);
+    reader.relocate("/tmp/try", "try");
+    reader.run_from("examples/prepare.sh");
+    drop(reader);
+    let example = Example::checked(user);
     let mut mirrored = tree(&example.0.path("try/deploy/charts/ferry"));
     assert!(mirrored.remove("values-prod.yaml").is_some());
     assert_eq!(mirrored, tree(&example.0.path("try/app/chart")));
@@ -313,15 +323,16 @@ fn a_module_built_with_go_runs_from_a_file_and_from_a_registry() {
     if !tools::require(&["go", "crane"]) {
         return;
     }
-    let example = Example::prepare("module");
-    let module = go::build_module(&example.0.path("try/changelog"));
-    example.0.write("try/changelog.wasm", &module);
-    example
-        .towpath("plan prod")
-        .prints("+- v1.1.0 in ferry-prod");
-    example
-        .towpath("promote prod")
+    let user = User::new();
+    user.link("examples");
+    let mut reader = Reader::of("docs/modules.md", &user);
+    reader.relocate("/tmp/try", "try");
+    (reader.run_from("examples/prepare.sh"))
+        .prints("+- v1.1.0 in ferry-prod")
         .says("starting repo/notes/CHANGELOG.md");
+    drop(reader);
+    let module = std::fs::read(user.path("try/changelog.wasm")).unwrap();
+    let example = Example::checked(user);
     assert_eq!(
         example.deployed("notes/CHANGELOG.md"),
         "- v1.1.0 in ferry-prod\n"

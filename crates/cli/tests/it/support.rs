@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
@@ -72,6 +72,12 @@ impl User {
             fs::Permissions::from_mode(0o755),
         )
         .unwrap();
+    }
+
+    /// Makes a folder of the checkout appear in this user's home.
+    pub(crate) fn link(&self, folder: &str) {
+        let checkout = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+        symlink(checkout.join(folder), self.path(folder)).unwrap();
     }
 
     pub(crate) fn read(&self, name: &str) -> String {

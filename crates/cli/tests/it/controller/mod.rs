@@ -9,7 +9,7 @@ mod crds;
 mod kubectl;
 mod leases;
 mod manifests;
-mod migrating;
+pub(crate) mod migrating;
 mod replicas;
 mod requests;
 mod serving;

@@ -1,14 +1,21 @@
 //! The examples in the docs. `docs/development.md` says which are run, and which only checked.
 
+mod acme;
 mod command_lines;
+mod coverage;
 mod expressions;
 mod links;
 mod manifests;
+mod on_a_cluster;
+mod on_a_laptop;
+mod on_a_server;
 mod page;
-mod sessions;
+mod reader;
+mod script;
 
 use crate::support::*;
 use page::Page;
+pub(crate) use reader::Reader;
 
 #[test]
 fn the_generated_pages_are_current() {

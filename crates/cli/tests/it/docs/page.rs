@@ -57,6 +57,15 @@ impl Page {
         });
         blocks.collect()
     }
+
+    /// The first that starts so.
+    pub(super) fn block(&self, start: &str) -> String {
+        let found = self
+            .blocks()
+            .into_iter()
+            .find(|it| it.text.starts_with(start));
+        format!("{}\n", found.unwrap().text)
+    }
 }
 
 pub(super) fn code_spans(line: &str) -> impl Iterator<Item = &str> {

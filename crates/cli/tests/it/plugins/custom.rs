@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::custom_step;
+use crate::docs::Reader;
 use crate::support::*;
 
 const ECHO: &str =
@@ -199,24 +200,20 @@ fn its_script_is_found_beside_its_manifest_and_a_projects_own_comes_first() {
 }
 
 #[test]
-fn the_first_step_of_the_docs_works_as_written() {
-    let page = include_str!("../../../../../docs/custom-steps.md");
-    let block = |place: usize| {
-        page.split("```")
-            .nth(2 * place + 1)
-            .unwrap()
-            .split_once('\n')
-            .unwrap()
-            .1
-    };
+fn the_steps_of_the_docs_work_as_written() {
     let user = User::new();
-    for (place, file) in ["changelog.py", "towpath.yaml", "steps.yaml"]
-        .into_iter()
-        .enumerate()
-    {
-        user.write(file, block(place));
-    }
-    user.install("towpath", &format!("exec '{BINARY}' \"$@\""));
-    let script = user.program("sh").args(["-ec", block(3)]).spawn().unwrap();
-    assert!(finish(script).exits(0).stdout.ends_with("\n- 1.10\n"));
+    let mut reader = Reader::of("docs/custom-steps.md", &user);
+    reader.save_files();
+    reader
+        .run_from("mkdir work")
+        .prints("Adds a line to a changelog.");
+    assert_eq!(user.read("work/CHANGELOG.md"), "- 1.10\n");
+
+    let outputs = json!({"digest": "sha256:4f0c", "notes": "one\ntwo"});
+    let config = json!({"shell": reader.script("echo"), "env": outputs, "effects": "workspace"});
+    let steps = json!([{"uses": "exec", "as": "it", "config": config}]);
+    assert_eq!(
+        user.steps(&steps.to_string()).exits(0).json()["outputs"]["it"],
+        outputs
+    );
 }

@@ -31,15 +31,20 @@ impl<'a> Served<'a> {
     }
 
     pub(crate) fn launch(operator: &'a User, arguments: &str) -> Self {
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(operator.path("serve.log"));
         let mut command = operator.program(BINARY);
         command.args(arguments.split_whitespace());
         if !arguments.contains("--listen") {
             command.args(["--listen", "127.0.0.1:0"]);
         }
+        Self::spawn(operator, command)
+    }
+
+    /// `command` is the operator's, and becomes the server.
+    pub(crate) fn spawn(operator: &'a User, mut command: Command) -> Self {
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(operator.path("serve.log"));
         let mut child = command.stderr(log.unwrap()).spawn().unwrap();
         for line in BufReader::new(child.stdout.as_mut().unwrap())
             .lines()

@@ -38,7 +38,7 @@ pub(super) const STAGES: [(&str, &str); 11] = [
     ("after", "v2"),
 ];
 
-pub(super) struct Kargo {
+pub(crate) struct Kargo {
     pub(super) cluster: Arc<Kubernetes>,
     pub(super) project: String,
     pub(super) deploy: Repo,
@@ -48,7 +48,7 @@ pub(super) struct Kargo {
 }
 
 impl Kargo {
-    pub(super) fn in_namespace(cluster: Arc<Kubernetes>, project: String) -> Self {
+    pub(crate) fn in_namespace(cluster: Arc<Kubernetes>, project: String) -> Self {
         let deploy = Repo::new();
         let values = STAGES.map(|(stage, version)| format!("{stage}: {version}\n"));
         deploy.commit("start", &[("values.yaml", &values.concat())]);
@@ -325,6 +325,13 @@ pub(super) fn cluster() -> Arc<Kubernetes> {
 }
 
 fn start() -> Kubernetes {
+    let cluster = Kubernetes::start();
+    install(&cluster);
+    cluster
+}
+
+/// Kargo's kinds.
+pub(crate) fn install(cluster: &Kubernetes) {
     let crd = |kind: &str| {
         let (group, plural) = (group_of(kind), kind.to_lowercase() + "s");
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
@@ -349,10 +356,5 @@ fn start() -> Kubernetes {
     let kinds = "Project ProjectConfig Warehouse Freight Stage Promotion PromotionTask \
                  AnalysisTemplate";
     let items = Vec::from_iter(kinds.split(' ').map(crd));
-    let (cluster, list) = (
-        Kubernetes::start(),
-        json!({"apiVersion": "v1", "kind": "List", "items": items}),
-    );
-    cluster.install(&list.to_string());
-    cluster
+    cluster.install(&json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string());
 }

@@ -2,7 +2,7 @@
 
 mod into_cluster;
 mod into_files;
-mod kargo;
+pub(crate) mod kargo;
 
 use serde_json::Value;
 

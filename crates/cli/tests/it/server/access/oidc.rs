@@ -12,11 +12,19 @@ use super::{STAGES, Served, header, json_of, operator, status};
 use crate::support::{User, finish};
 
 /// Gitea has to know the server's address before it has a port. [`Browser`] puts the real one in.
-const SITE: &str = "http://towpath.test";
+pub(crate) const SITE: &str = "http://towpath.test";
 const PASSWORD: &str = "Pa55-word-of-a-test";
 
 /// Registers a client, and returns the flags for it.
 pub(crate) fn client_flags(operator: &User) -> String {
+    let (issuer, id) = (Gitea::shared().url(), register(operator));
+    format!(
+        "--external-url {SITE} --oidc-issuer {issuer} --oidc-client-id {id} --oidc-client-secret-file secret"
+    )
+}
+
+/// Returns the client's id, and writes its secret to the file `secret`.
+pub(crate) fn register(operator: &User) -> String {
     let gitea = Gitea::shared();
     let client = json!({
         "name": "towpath",
@@ -28,11 +36,7 @@ pub(crate) fn client_flags(operator: &User) -> String {
         "secret",
         format!("{}\n", client["client_secret"].as_str().unwrap()),
     );
-    format!(
-        "--external-url {SITE} --oidc-issuer {} --oidc-client-id {} --oidc-client-secret-file secret",
-        gitea.url(),
-        client["client_id"].as_str().unwrap()
-    )
+    client["client_id"].as_str().unwrap().to_owned()
 }
 
 /// Keeps cookies, follows redirects and fills in forms, all on loopback.

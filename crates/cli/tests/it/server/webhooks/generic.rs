@@ -5,16 +5,9 @@ use towpath_testkit::stand_in::Response;
 use towpath_testkit::{Image, Registry, StandIn, tools};
 
 use super::*;
+use crate::docs::Reader;
 use crate::server::support::values;
-use crate::support::{auto, column, deploy_repo, finish, releases, set_tag, stage};
-
-/// The first block in `language` that the manual has on the generic receiver.
-fn from_the_manual(language: &str) -> &'static str {
-    let manual = include_str!("../../../../../../docs/webhooks.md");
-    let (_, section) = manual.split_once("## The generic receiver").unwrap();
-    let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0
-}
+use crate::support::{auto, column, deploy_repo, releases, set_tag, stage};
 
 fn generic(actions: &str) -> String {
     with_receivers(&format!(
@@ -23,14 +16,24 @@ fn generic(actions: &str) -> String {
 }
 
 #[test]
-fn a_ci_job_announces_its_image_as_the_manual_says() {
+fn receivers_are_listed_and_a_ci_job_announces_its_image_as_the_manual_says() {
     if !tools::require(&["crane", "curl"]) {
         return;
     }
+    let user = User::new();
+    let mut reader = Reader::of("docs/webhooks.md", &user);
+    reader.replace("{secret: …}", &format!("{{secret: {SECRET}}}"));
+    let shop = User::with(&[&reader.block("apiVersion")]);
+    let server = Served::start(&shop, "");
+    reader.replace("https://towpath.example", &server.url);
+    reader.prepare(&format!("export TOWPATH_TOKEN={}", server.token));
+    reader.run("towpath webhooks");
+
     let (registry, deploy) = (Registry::crane(), deploy_repo());
     let image = format!("{}/acme/app", registry.host());
     registry.push("acme/app", &Image::new("1.0.0"));
-    let receiver = from_the_manual("yaml")
+    let receiver = reader
+        .block("- name: ci")
         .replace("ci-webhook", "hook")
         .replace('\n', "\n  ");
     let policy = "promotionPolicies: [{stageSelector: {name: dev}, autoPromotionEnabled: true}]";
@@ -49,15 +52,11 @@ fn a_ci_job_announces_its_image_as_the_manual_says() {
     server.eventually("1.0.0", || values(&deploy).starts_with("dev: 1.0.0"));
 
     registry.push("acme/app", &Image::new("1.1.0"));
-    let (runner, url) = (User::new(), url_of(&server, "ci"));
-    let mut job = runner.program("sh");
-    job.args(["-c", from_the_manual("sh")]);
-    job.envs([
-        ("TOWPATH_WEBHOOK", &*url),
-        ("IMAGE", &image),
-        ("TAG", "1.1.0"),
-    ]);
-    finish(job.spawn().unwrap()).exits(0).prints("default/app");
+    let url = url_of(&server, "ci");
+    reader.prepare(&format!(
+        "export TOWPATH_WEBHOOK={url} IMAGE={image} TAG=1.1.0"
+    ));
+    reader.run("curl").prints("default/app");
     server.eventually("1.1.0", || values(&deploy).starts_with("dev: 1.1.0"));
 }
 
