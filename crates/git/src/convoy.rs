@@ -105,7 +105,10 @@ impl Mirror {
         state.last_progress = Some(Instant::now());
         let (base, tail) = match &state.boarding {
             Some(convoy) => (convoy.base, convoy.tail),
-            None => (state.latest(tip, since), state.latest(tip, since)),
+            None => {
+                let latest = state.latest(tip, since);
+                (latest, latest)
+            }
         };
         drop(state);
         Some(Turn {

@@ -19,9 +19,9 @@ impl Writer<'_> {
 
     pub(crate) fn push(&mut self, checkout: &Checkout, push: &Push) -> Result<Pushed, Halt> {
         // A new branch is compared with the commit that it grows from.
-        let before = match self.reader.memory.queueing.base() {
-            Some(_) => checkout.base,
-            None => push.expected.or(checkout.base),
+        let before = match self.reader.memory.queueing.has_seat() {
+            true => checkout.base,
+            false => push.expected.or(checkout.base),
         };
         let from = PushedFrom {
             path: checkout.origin.place.to_string(),

@@ -68,8 +68,8 @@ impl Queueing {
         (self.seat.as_ref()?.turn.tail() == head).then(|| self.leave())?
     }
 
-    pub(super) fn base(&self) -> Option<ObjectId> {
-        self.seat.as_ref().map(|seat| seat.turn.base())
+    pub(super) fn has_seat(&self) -> bool {
+        self.seat.is_some()
     }
 
     pub(super) fn take_seat(&mut self) -> Option<Seat> {
