@@ -187,8 +187,11 @@ impl Cluster {
     }
 
     pub(crate) fn parse(&self, reply: &[u8]) -> Result<Value, Error> {
-        let not_json = |_| unreachable(self.server(), "its reply is not JSON".to_owned());
-        Shallow::parse(reply).map_err(not_json)
+        Shallow::parse(reply).map_err(|_| self.not_json())
+    }
+
+    pub(crate) fn not_json(&self) -> Error {
+        unreachable(self.server(), "its reply is not JSON".to_owned())
     }
 
     /// None if the server has no such thing.

@@ -1,6 +1,8 @@
 //! Picks some objects of a kind, and lists them.
 
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::connection::Call;
 use crate::json::{text, version};
@@ -39,6 +41,14 @@ pub enum Age<'a> {
     Exactly(&'a str),
     /// From the API server's cache, once that has this version of some object of the kind.
     AtLeast(&'a str),
+}
+
+/// Objects stay text until they are wanted, since as values they take ten times the memory.
+#[derive(Deserialize)]
+struct Page {
+    #[serde(default)]
+    metadata: Value,
+    items: Option<Vec<Box<RawValue>>>,
 }
 
 impl Kind {
@@ -90,16 +100,23 @@ impl Cluster {
         &'a self,
         selection: Selection<'a>,
     ) -> impl Iterator<Item = Result<Value, Error>> + 'a {
-        let (mut page, mut next) = (Vec::new().into_iter(), Some(String::new()));
+        let (mut items, mut next) = (Vec::<Box<RawValue>>::new().into_iter(), Some(String::new()));
         std::iter::from_fn(move || {
             loop {
-                if let Some(object) = page.next() {
-                    return Some(Ok(object));
+                if let Some(item) = items.next() {
+                    let object = self.parse(item.get().as_bytes());
+                    if object.is_err() {
+                        (items, next) = Default::default();
+                    }
+                    return Some(object);
                 }
-                match self.page(selection, &next.take()?) {
-                    Ok((objects, rest)) => (page, next) = (objects.into_iter(), rest),
+                let page = match self.page(selection, &next.take()?) {
+                    Ok(page) => page,
                     Err(error) => return Some(Err(error)),
-                }
+                };
+                items = page.items.unwrap_or_default().into_iter();
+                next =
+                    Some(text(&page.metadata["continue"]).to_owned()).filter(|it| !it.is_empty());
             }
         })
     }
@@ -111,12 +128,7 @@ impl Cluster {
         Ok(version(&page).to_owned())
     }
 
-    /// With the token for the next, if there is one.
-    fn page(
-        &self,
-        selection: Selection<'_>,
-        token: &str,
-    ) -> Result<(Vec<Value>, Option<String>), Error> {
+    fn page(&self, selection: Selection<'_>, token: &str) -> Result<Page, Error> {
         let collection = selection.kind.collection(selection.namespace)?;
         let [labels, fields, token] = [selection.labels, selection.fields, token].map(escaped);
         let at = |rule, version| {
@@ -134,12 +146,6 @@ impl Cluster {
         let path = format!("{collection}?labelSelector={labels}&fieldSelector={fields}&{paging}");
         let call = Call::get(format!("list {}", selection.kind.plural), path);
         let accept = (selection.detail == Detail::Metadata).then_some(METADATA_LIST);
-        let mut page = self.parse(&self.send_accepting(call, accept)?)?;
-        let next = Some(text(&page["metadata"]["continue"]).to_owned());
-        let objects = match page.get_mut("items").map(Value::take) {
-            Some(Value::Array(objects)) => objects,
-            _ => Vec::new(),
-        };
-        Ok((objects, next.filter(|it| !it.is_empty())))
+        serde_json::from_slice(&self.send_accepting(call, accept)?).map_err(|_| self.not_json())
     }
 }

@@ -24,7 +24,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 /// A connection that dies in silence is noticed this late.
 const RECONNECT_SECONDS: u32 = 60;
-const PAGE: u32 = 250;
+/// `kube` parses a whole page at once, and all kinds are listed side by side.
+const PAGE: u32 = 100;
 
 /// Objects come without their `managedFields`.
 #[derive(Debug)]

@@ -83,6 +83,16 @@ pub trait Store: Send + Sync {
         self.list(collection, labels)
     }
 
+    /// Hands over what [`Self::list`] would give with no labels, in any order. On Kubernetes that
+    /// takes the memory of one page.
+    fn scan(
+        &self,
+        collection: Collection<'_>,
+        take: &mut dyn FnMut(Record) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        (self.list(collection, &Labels::new())?.into_iter()).try_for_each(take)
+    }
+
     /// Of every kind and project. It waits up to `patience` for a first change. With no bookmark,
     /// the answer is a relist.
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error>;

@@ -121,6 +121,12 @@ impl<'a, S: Stored> Typed<'a, S> {
         records?.into_iter().map(Self::decode).collect()
     }
 
+    /// All of them, in any order. It never glances.
+    pub fn scan(&self, mut take: impl FnMut(Of<S>)) -> Result<(), Error> {
+        let take = &mut |record| Self::decode(record).map(&mut take);
+        self.store.scan(self.collection(), take)
+    }
+
     pub fn label_values(&self, key: &str) -> Result<BTreeSet<String>, Error> {
         self.store.label_values(self.collection(), key)
     }

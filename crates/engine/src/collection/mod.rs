@@ -14,8 +14,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use towpath_model::decide::{self, Retention};
 use towpath_model::{
-    ActionStatus, CollectedFreight, Freight, FreightStatus, Labels, Project, PromotionStatus,
-    STAGE_LABEL, Stage, StageStatus,
+    ActionStatus, CollectedFreight, Freight, FreightStatus, Project, PromotionStatus, STAGE_LABEL,
+    Stage, StageStatus,
 };
 
 use crate::claims::Held;
@@ -122,10 +122,9 @@ impl Collector<'_> {
     fn named_freight(&self) -> Result<HashSet<String>, Error> {
         let (engine, project) = (self.engine, self.project.name());
         let mut named = HashSet::new();
-        let stages = engine.stored::<StageStatus>(project).glancing(false);
-        for stage in stages.list(&Labels::new())? {
+        engine.stored::<StageStatus>(project).scan(|stage| {
             named.extend(decide::freight_named_by_stage(&stage.status).map(str::to_owned));
-        }
+        })?;
         let promotions = engine.stored::<PromotionStatus>(project);
         for stage in promotions.label_values(STAGE_LABEL)? {
             for promotion in promotions.list(&stage_labels(&stage))? {

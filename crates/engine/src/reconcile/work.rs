@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use towpath_model::decide::{self, Next, Snapshot};
 use towpath_model::{
-    Health, HealthState, Labels, Phase, Project, PromotionStatus, Stage, StageStatus, Warehouse,
+    Health, HealthState, Phase, Project, PromotionStatus, Stage, StageStatus, Warehouse,
 };
 
 use crate::run::has_work;
@@ -148,11 +148,11 @@ impl Engine {
         if self.sees_to(None) {
             self.prune(project)?;
         }
-        for stage in (self.stored::<StageStatus>(project.name())).list(&Labels::new())? {
+        self.stored::<StageStatus>(project.name()).scan(|stage| {
             if stage.status.current_promotion.is_some() {
                 sequel.now(Task::Resume, stage.name());
             }
-        }
+        })?;
         (project.warehouses.keys()).for_each(|name| sequel.now(Task::Poll, name));
         (project.stages.keys()).for_each(|name| sequel.now(Task::Stage, name));
         Ok(())

@@ -29,23 +29,36 @@ impl KubernetesStore {
         labels: &Labels,
         age: Age<'_>,
     ) -> Result<Vec<Record>, Error> {
+        let mut records = Vec::new();
+        self.each_in(collection, labels, age, &mut |record| {
+            records.push(record);
+            Ok(())
+        })?;
+        records.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(records)
+    }
+
+    pub(super) fn each_in(
+        &self,
+        collection: Collection<'_>,
+        labels: &Labels,
+        age: Age<'_>,
+        take: &mut dyn FnMut(Record) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let home = Home::of(collection.kind);
         let selector = selector(home, Some(collection.kind), labels);
         let selection = self
             .kind(home)
             .within(Some(self.namespace(collection.project)?));
         let selection = selection.labelled(&selector).aged(age);
-        let mut records = Vec::new();
         self.each_record(home, selection, &mut |kind, record| {
             // The object's labels may be someone else's.
             let has = |(key, value)| record.metadata.labels.get(key) == Some(value);
             if kind == collection.kind && labels.iter().all(has) {
-                records.push(record);
+                take(record)?;
             }
             Ok(())
-        })?;
-        records.sort_by(|a, b| a.name().cmp(b.name()));
-        Ok(records)
+        })
     }
 
     pub(super) fn each_record(

@@ -270,6 +270,14 @@ impl Store for KubernetesStore {
         self.list(collection, labels)
     }
 
+    fn scan(
+        &self,
+        collection: Collection<'_>,
+        take: &mut dyn FnMut(Record) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.each_in(collection, &Labels::new(), Age::Latest, take)
+    }
+
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
         (self.feed()?.changes(since, patience)).map_err(|it| self.unavailable(it))
     }

@@ -72,6 +72,14 @@ pub(crate) fn any_name_label_and_annotation_comes_back_whole(open: Open<'_>) {
             stored
         });
         let list = |labels| reader.list(in_shop(kind), &labels).unwrap();
+        let mut scanned = Vec::new();
+        let take = &mut |record| {
+            scanned.push(record);
+            Ok(())
+        };
+        reader.scan(in_shop(kind), take).unwrap();
+        scanned.sort_by(|a, b| a.name().cmp(b.name()));
+        assert_eq!(scanned, list(Labels::new()));
         assert!(list(Labels::from([("tier".into(), String::new())])) == stored);
         for text in &texts {
             assert_eq!(names(&list(label(text))), [text]);
