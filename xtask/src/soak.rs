@@ -11,18 +11,16 @@ const MOST_GROWTH: f64 = 1.25;
 
 type Gauge = (&'static str, fn(&Sample) -> f64);
 
-const LEVELLING: [Gauge; 4] = [
+const LEVELLING: [Gauge; 5] = [
     ("memory, MB", |it| it.vitals.resident_megabytes),
     ("threads", |it| it.vitals.threads as f64),
     ("file descriptors", |it| it.vitals.descriptors as f64),
     ("state, MB", |it| it.state_megabytes),
+    ("cache, MB", |it| it.cache_megabytes),
 ];
 
-/// A mirror keeps history, so it can only be compared with the repository.
-const GROWING: [Gauge; 2] = [
-    ("cache, MB", |it| it.cache_megabytes),
-    ("the repository itself, MB", |it| it.remote_megabytes),
-];
+/// Not Towpath's, and shown only for comparison.
+const REMOTE: Gauge = ("the repository itself, MB", |it| it.remote_megabytes);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -71,7 +69,7 @@ pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
         (rose(0) || rose(1)).then_some(name)
     };
     let rising = Vec::from_iter(LEVELLING.into_iter().filter_map(show));
-    GROWING.into_iter().for_each(|it| _ = show(it));
+    show(REMOTE);
     ensure!(rising.is_empty(), "these must level off: {rising:?}");
     Ok(())
 }

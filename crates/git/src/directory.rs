@@ -2,7 +2,7 @@
 //!
 //! Files are replaced whole, so readers need no lock. The lock belongs to the operating system,
 //! which frees it when its holder dies. Whoever has the mirror open also shares a lock on the folder
-//! itself, which keeps it from being removed.
+//! itself, which keeps it from being removed or replaced.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use tempfile::NamedTempFile;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::{Error, ObjectId};
 
@@ -35,6 +36,23 @@ pub(crate) struct Directory {
 
 /// Proof that nobody else is fetching into the mirror or repacking it.
 pub(crate) struct Lock(File);
+
+impl Lock {
+    /// `None` when the deadline passes first.
+    fn take(file: File, deadline: Option<Instant>) -> io::Result<Option<Self>> {
+        let Some(deadline) = deadline else {
+            return file.lock().map(|()| Some(Self(file)));
+        };
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Self(file))),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
+            }
+        }
+    }
+}
 
 impl Drop for Lock {
     fn drop(&mut self) {
@@ -74,8 +92,7 @@ impl Directory {
             // Where a folder cannot be locked, none is ever removed.
             folder.lock_shared().ok();
             folder.set_modified(SystemTime::now()).ok();
-            let inode = folder.metadata()?.ino();
-            if fs::metadata(path).is_ok_and(|it| it.ino() == inode) {
+            if is_at(&folder, path)? {
                 return Ok(folder);
             }
         }
@@ -95,11 +112,35 @@ impl Directory {
         if !Self::is_unused(path, since) {
             return Ok(false);
         }
-        // What a crash leaves under this name is in time taken for an unused mirror too.
-        let aside = (tempfile::Builder::new().prefix("removed.").suffix(".git"))
-            .tempdir_in(path.with_file_name(""))?;
+        let aside = beside(path)?;
         fs::rename(path, aside.path().join("mirror"))?;
         aside.close().map(|()| true)
+    }
+
+    /// Has `fill` make an empty mirror from the old one, and exchanges the two. False if the old one
+    /// was open for all of `patience`.
+    pub(crate) fn replace_when_closed(
+        path: &Path,
+        patience: Duration,
+        fill: impl FnOnce(&Self, &Self) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        let folder = File::open(path).map_err(Error::io(path))?;
+        let _use = folder.try_clone().map_err(Error::io(path))?;
+        let deadline = Instant::now() + patience;
+        let Some(_lock) = Lock::take(folder, Some(deadline)).map_err(Error::io(path))? else {
+            return Ok(false);
+        };
+        // Another process may have replaced it meanwhile.
+        if !is_at(&_use, path).map_err(Error::io(path))? {
+            return Ok(false);
+        }
+        let aside = beside(path).map_err(Error::io(path))?;
+        let (path, new) = (path.to_owned(), Self::ensure(aside.path().join("mirror"))?);
+        let old = Self { path, _use };
+        fill(&old, &new)?;
+        let exchanged = renameat_with(CWD, &old.path, CWD, &new.path, RenameFlags::EXCHANGE);
+        exchanged.map_err(|error| Error::io(&old.path)(error.into()))?;
+        Ok(true)
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -110,18 +151,7 @@ impl Directory {
     pub(crate) fn lock(&self, deadline: Option<Instant>) -> Result<Option<Lock>, Error> {
         let path = self.path.join("towpath-lock");
         let file = File::create(&path).map_err(Error::io(&path))?;
-        let Some(deadline) = deadline else {
-            file.lock().map_err(Error::io(&path))?;
-            return Ok(Some(Lock(file)));
-        };
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(Lock(file))),
-                Err(TryLockError::Error(source)) => return Err(Error::Io { path, source }),
-                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
-                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
-            }
-        }
+        Lock::take(file, deadline).map_err(Error::io(&path))
     }
 
     /// A missing file reads as empty.
@@ -166,6 +196,17 @@ impl Directory {
             .flatten()
             .flat_map(|entry| entry.file_name().into_string())
     }
+}
+
+fn is_at(folder: &File, path: &Path) -> io::Result<bool> {
+    let inode = folder.metadata()?.ino();
+    Ok(fs::metadata(path).is_ok_and(|it| it.ino() == inode))
+}
+
+/// What a crash leaves under this name is in time taken for an unused mirror too.
+fn beside(mirror: &Path) -> io::Result<TempDir> {
+    (tempfile::Builder::new().prefix("removed.").suffix(".git"))
+        .tempdir_in(mirror.with_file_name(""))
 }
 
 /// One id a line, as git's own files have them.

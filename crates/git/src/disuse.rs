@@ -1,13 +1,12 @@
 //! Removes the mirrors that nobody has opened for long.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use crate::address::Address;
 use crate::directory::Directory;
-use crate::mirror::{MIRRORS, readable_name};
+use crate::mirror::{folders_in, readable_name};
 
 /// A mirror that was unused when it was listed.
 pub struct Unused {
@@ -18,9 +17,7 @@ pub struct Unused {
 impl Unused {
     /// Those in `cache_dir` that were last opened before `since`.
     pub fn list(cache_dir: &std::path::Path, since: SystemTime) -> Vec<Self> {
-        let entries = fs::read_dir(cache_dir.join(MIRRORS)).into_iter().flatten();
-        (entries.flatten().map(|entry| entry.path()))
-            .filter(|path| path.extension().is_some_and(|it| it == "git"))
+        folders_in(cache_dir)
             .filter(|path| Directory::is_unused(path, since))
             .map(|path| Self { path, since })
             .collect()

@@ -6,13 +6,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::directory::{Lock, id_lines};
+use crate::directory::{Directory, Lock, id_lines};
 use crate::listing::{Listing, Scope};
 use crate::program::Git;
 use crate::{Error, Mirror, ObjectId};
 
+/// Holds the greatest depth that has been fetched, which a trimmed mirror would only fetch again.
+pub(crate) const DEEPEST: &str = "towpath-deepest";
+
 /// How many commits deep to fetch.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Depth(u32);
 
 impl Depth {
@@ -28,6 +31,14 @@ impl Depth {
             depth @ ..10_000 => Self(depth * 4),
             _ => Self::ALL,
         }
+    }
+
+    pub(crate) fn commits(self) -> u32 {
+        self.0
+    }
+
+    pub(crate) fn deepest_in(mirror: &Directory) -> Result<Self, Error> {
+        Ok(mirror.read(DEEPEST)?.parse().map_or(Self::FIRST, Self))
     }
 }
 
@@ -154,6 +165,9 @@ impl Mirror {
         self.begin_fetch(lock, ids.iter().copied())?;
         self.ask("fetch from", &mut git)?;
         self.end_fetch(lock)?;
+        if depth > Depth::FIRST && depth >= Depth::deepest_in(self.directory())? {
+            self.directory().write(DEEPEST, &depth.0.to_string())?;
+        }
         for &id in ids {
             if !self.objects().has(id)? {
                 return Err(self.missing("object", id));

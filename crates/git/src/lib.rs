@@ -38,6 +38,7 @@ mod submodules;
 mod tags;
 mod trail;
 mod tree;
+mod trim;
 mod upkeep;
 
 pub use branches::Branches;
@@ -57,3 +58,4 @@ pub use resolve::{Resolved, Revision};
 pub use submodules::Submodule;
 pub use tags::{NewTag, Tag, TagRef};
 pub use tree::{Entry, EntryKind};
+pub use trim::{Overgrown, Wanted};

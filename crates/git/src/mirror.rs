@@ -1,9 +1,9 @@
 //! One bare mirror for each project, repository and credential, shared by threads and processes.
 
-use std::fmt;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
+use std::{fmt, fs};
 
 use sha2::{Digest, Sha256};
 use towpath_net::{Auth, Guard, mask_url_passwords};
@@ -16,7 +16,7 @@ use crate::objects::Objects;
 use crate::{Error, confinement};
 
 /// Their folder in the cache.
-pub(crate) const MIRRORS: &str = "git";
+const MIRRORS: &str = "git";
 
 #[derive(Clone)]
 pub struct Remote {
@@ -92,6 +92,12 @@ impl Mirrors {
             asked_at: None,
         })
     }
+}
+
+pub(crate) fn folders_in(cache_dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(cache_dir.join(MIRRORS)).into_iter().flatten();
+    (entries.flatten().map(|entry| entry.path()))
+        .filter(|path| path.extension().is_some_and(|it| it == "git"))
 }
 
 /// Starts with the repository's name, for people who look into the cache.

@@ -1,7 +1,8 @@
 //! The object database.
 //!
-//! Objects are never deleted, and a commit never arrives before its tree and files. A lookup that
-//! misses looks at the disk again, so it sees what other processes have fetched.
+//! No object is deleted while the mirror is open, and a commit never arrives before its tree and
+//! files. A lookup that misses looks at the disk again, so it sees what other processes have
+//! fetched.
 
 use std::collections::HashSet;
 use std::fmt::Display;

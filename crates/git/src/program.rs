@@ -78,7 +78,7 @@ impl Git {
     }
 
     /// With nothing of the user's: no configuration, helper, `.netrc`, agent or Kerberos ticket.
-    fn impersonal(repository: &Path, deadline: Option<Instant>) -> Self {
+    pub(crate) fn impersonal(repository: &Path, deadline: Option<Instant>) -> Self {
         let kept = IMPERSONAL_VARIABLES.iter().chain(&TRUST_VARIABLES);
         let mut command = Command::new("git");
         command
@@ -108,6 +108,11 @@ impl Git {
 
     pub(crate) fn args(&mut self, args: &[&str]) -> &mut Self {
         self.command.args(args);
+        self
+    }
+
+    pub(crate) fn path(&mut self, argument: &Path) -> &mut Self {
+        self.command.arg(argument);
         self
     }
 

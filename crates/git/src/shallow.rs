@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::directory::{Lock, PACKS, id_lines};
 use crate::{Commit, Error, Mirror, ObjectId};
 
-const SHALLOW: &str = "shallow";
+pub(crate) const SHALLOW: &str = "shallow";
 /// Holds the ids being fetched, and outlives a fetch that does not finish.
 const FETCHING: &str = "towpath-fetching";
 

@@ -1,4 +1,4 @@
-//! Keeps a mirror quick without ever deleting an object.
+//! Keeps a mirror quick while it is open, and so without deleting an object.
 //!
 //! A pin is a ref named after its object. Pins tell a server what the mirror already has, and keep
 //! commits in use safe from a `git gc` run by hand. Git reads every ref each time that it runs, so

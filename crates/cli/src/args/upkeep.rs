@@ -1,4 +1,4 @@
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -47,9 +47,9 @@ pub(crate) struct Keeping {
     /// Keep the logs of steps and Jobs for so many days [default: 30]
     #[arg(long, value_name = "DAYS")]
     keep_log_days: Option<u32>,
-    /// Keep mirrors and registry content for so many days after their last use [default: 30]
-    #[arg(long, value_name = "DAYS", value_parser = super::positive::<NonZeroU32>)]
-    keep_cache_days: Option<NonZeroU32>,
+    /// Keep mirrors and registry content for so many days after their last use; 0 is five minutes [default: 30]
+    #[arg(long, value_name = "DAYS")]
+    keep_cache_days: Option<u32>,
 }
 
 impl Keeping {
@@ -65,7 +65,7 @@ impl Keeping {
             freight: self.keep_freight.unwrap_or(TWENTY),
             age: days(self.keep_days.unwrap_or(90)),
             log_age: days(self.keep_log_days.unwrap_or(30)),
-            cache_age: days(self.keep_cache_days.map_or(30, NonZeroU32::get)),
+            cache_age: days(self.keep_cache_days.unwrap_or(30)).max(Duration::from_mins(5)),
         }
     }
 }

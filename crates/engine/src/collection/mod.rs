@@ -31,6 +31,8 @@ pub struct Haul {
     pub logs: usize,
     pub previews: usize,
     pub mirrors: usize,
+    /// Those that have lost only old history.
+    pub trimmed_mirrors: usize,
     pub registry_files: usize,
 }
 

@@ -20,7 +20,7 @@ const DEFAULT_INTERVAL: Duration = Duration::from_mins(5);
 const WHILE_EXPECTING: Duration = Duration::from_secs(30);
 const WHILE_CLAIMED: Duration = Duration::from_secs(2);
 const COLLECTION: Duration = Duration::from_hours(1);
-/// Where history is not kept for its age, so that it does not pile up for an hour.
+/// Where history or caches are not kept for their age, so that they do not pile up.
 const EAGER_COLLECTION: Duration = Duration::from_mins(5);
 const CACHE_COLLECTION: Duration = Duration::from_hours(24);
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
@@ -183,7 +183,10 @@ impl Engine {
                 engine.collect(keep)?,
                 keep.age.clamp(EAGER_COLLECTION, COLLECTION),
             ),
-            Err(_) if project.is_empty() => (self.collect_caches(keep)?, CACHE_COLLECTION),
+            Err(_) if project.is_empty() => (
+                self.collect_caches(keep)?,
+                keep.cache_age.clamp(EAGER_COLLECTION, CACHE_COLLECTION),
+            ),
             Err(_) => return Ok(()),
         };
         sequel.after(pause, Task::Collect, "");

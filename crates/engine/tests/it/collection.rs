@@ -319,16 +319,41 @@ fn unused_mirrors_go_unless_a_rollback_could_need_them() {
 }
 
 #[test]
-fn a_mirror_that_is_open_stays() {
-    let world = World::new(&[]);
+fn a_trimmed_mirror_keeps_the_only_copy_of_a_commit_that_was_pushed() {
+    let world = World::new(&[("dev", "direct: true", DEPLOY)]);
+    promote(&world, "dev", 2);
+    let pushed = world.repo.tip("main");
+    world.repo.git(&["push", "--force", "origin", "HEAD:main"]);
+    assert_ne!(world.repo.tip("main"), pushed);
+    // No pin is so young.
+    world.set_time("2999-01-01T00:00:00Z");
+    let trimmed = || (world.engine().collect_caches(&KEEP).unwrap()).trimmed_mirrors;
+    assert_eq!(trimmed(), 0);
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise = Vec::from_iter((0..1 << 20).map(|_| rng.u8(..)));
+    let garbage = mirror_of(&world).write_blob(&noise).unwrap();
+    assert_eq!([trimmed(), trimmed()], [1, 0]);
+    let mirror = mirror_of(&world);
+    assert!(mirror.read_blob(garbage).is_err());
+    let commit = mirror.commit(pushed.parse().unwrap()).unwrap();
+    assert_eq!(mirror.changed_paths(&commit).unwrap().len(), 1);
+}
+
+fn mirror_of(world: &World) -> towpath_git::Mirror {
     let remote = towpath_git::Remote {
         url: world.repo.url(),
         auth: towpath_net::Auth::Ambient,
         insecure: false,
     };
-    let mirror = towpath_git::Mirrors::new(world.path("cache"))
-        .open(&remote)
-        .unwrap();
+    let mirrors = towpath_git::Mirrors::new(world.path("cache"));
+    mirrors.open(&remote).unwrap()
+}
+
+#[test]
+fn a_mirror_that_is_open_stays() {
+    let world = World::new(&[]);
+    let mirror = mirror_of(&world);
     world.set_time("2999-01-01T00:00:00Z");
     assert_eq!(world.engine().collect_caches(&KEEP).unwrap().mirrors, 0);
     drop(mirror);

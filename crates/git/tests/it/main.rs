@@ -12,3 +12,4 @@ mod recovery;
 mod resolving;
 mod sharing;
 mod support;
+mod trimming;

@@ -307,6 +307,7 @@ impl Listener for Recorder {
             logs = haul.logs,
             previews = haul.previews,
             mirrors = haul.mirrors,
+            trimmed_mirrors = haul.trimmed_mirrors,
             registry_files = haul.registry_files,
             "collected"
         );

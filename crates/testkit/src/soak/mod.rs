@@ -81,7 +81,7 @@ pub struct Sample {
     pub vitals: Vitals,
     pub state_megabytes: f64,
     pub cache_megabytes: f64,
-    /// Of the repository on the server, whose history a mirror has too.
+    /// Of the repository on the server, which can only grow.
     pub remote_megabytes: f64,
 }
 
@@ -101,7 +101,8 @@ impl Soak {
         let git = GitHttp::serve(world.repo.root());
         let servers = [git.host(), world.registry.host()].map(|host| Flaky::before(&host));
         world.declare(&servers);
-        let serve = &mut world.command("serve --keep-days 0 --keep-rollbacks 5");
+        let serve =
+            &mut world.command("serve --keep-days 0 --keep-cache-days 0 --keep-rollbacks 5");
         let mut server = Daemon::start(serve, world.home.path());
         assert!(server.greeting().is_some(), "{}", world.log());
 

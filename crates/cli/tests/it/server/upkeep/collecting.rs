@@ -11,7 +11,7 @@ fn a_server_collects_soon_after_it_starts_as_its_flags_say() {
     server.eventually("a collection", || server.log().contains("collected"));
     assert!(server.log().contains(" promotions=3 "), "{}", server.log());
     operator
-        .run("serve --keep-cache-days 0")
+        .run("serve --keep-rollbacks 0")
         .exits(2)
         .says("at least 1");
     assert_eq!(operator.phases("dev").len(), 12);
