@@ -61,7 +61,7 @@ fn collect_paths(node: &Node, path: Path, paths: &mut Vec<Path>) {
             }
         }
         Data::Map(entries) => {
-            for entry in entries {
+            for entry in entries.iter() {
                 collect_paths(&entry.value, path.clone().key(&entry.key), paths);
             }
         }

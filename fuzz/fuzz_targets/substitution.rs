@@ -18,13 +18,13 @@ fn same_shape(one: &Node, other: &Node) -> bool {
     match (&one.data, &other.data) {
         (Data::String(_), Data::String(_)) => true,
         (Data::List(one), Data::List(other)) => {
-            one.len() == other.len() && one.iter().zip(other).all(|(a, b)| same_shape(a, b))
+            one.len() == other.len() && one.iter().zip(other.iter()).all(|(a, b)| same_shape(a, b))
         }
         (Data::Map(one), Data::Map(other)) => {
             one.len() == other.len()
                 && one
                     .iter()
-                    .zip(other)
+                    .zip(other.iter())
                     .all(|(a, b)| same_shape(&a.value, &b.value))
         }
         (one, other) => one == other,

@@ -32,7 +32,7 @@ pub fn set_image(editor: &mut yaml::Editor, image: &ImageOverride) -> Result<Vec
             | Some(Node {
                 data: Data::Null, ..
             }),
-        ) => Vec::new(),
+        ) => [].into(),
         Ok(Some(Node { at, .. })) => {
             return Err(Cause::WrongType {
                 path: images,
@@ -41,7 +41,7 @@ pub fn set_image(editor: &mut yaml::Editor, image: &ImageOverride) -> Result<Vec
             .at(at)
             .located(editor.text(), 0));
         }
-        Err(error) if error.is_missing() => Vec::new(),
+        Err(error) if error.is_missing() => [].into(),
         Err(error) => return Err(error),
     };
 

@@ -1,7 +1,10 @@
 //! Values as they were read, each with its place in the text.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
+/// Clones share their lists and maps.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Node {
     /// The byte offset in the text as given, byte order mark included. What an alias brings in
@@ -17,9 +20,9 @@ pub enum Data {
     /// As written.
     Number(String),
     String(String),
-    List(Vec<Node>),
+    List(Arc<[Node]>),
     /// In the order written, duplicate keys included.
-    Map(Vec<Entry>),
+    Map(Arc<[Entry]>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

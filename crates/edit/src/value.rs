@@ -35,7 +35,11 @@ impl Value {
                 new == old
             }
             (Self::List(new), Data::List(old)) => {
-                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| new.is_held_by(old))
+                new.len() == old.len()
+                    && new
+                        .iter()
+                        .zip(old.iter())
+                        .all(|(new, old)| new.is_held_by(old))
             }
             (Self::Map(new), Data::Map(old)) if new.len() == old.len() => {
                 let old: HashMap<_, _> =

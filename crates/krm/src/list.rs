@@ -115,7 +115,7 @@ fn as_item(text: &str) -> String {
 
 fn items(text: &str, list: &Node) -> Result<Vec<Item>, String> {
     let nodes = match &list.data {
-        Data::List(nodes) => nodes.as_slice(),
+        Data::List(nodes) => &nodes[..],
         Data::Null => &[],
         _ => return Err("`items` is not a list".to_owned()),
     };

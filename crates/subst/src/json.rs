@@ -122,7 +122,7 @@ impl Rewrite<'_, '_> {
             (Data::String(was), Data::String(is), _) => self.intended(was, old.at)? == *is,
             (Data::List(old), Data::List(new), _) => {
                 old.iter()
-                    .zip(new)
+                    .zip(new.iter())
                     .try_for_each(|(old, new)| self.compare(old, new))?;
                 old.len() == new.len()
             }

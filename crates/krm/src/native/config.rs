@@ -50,7 +50,7 @@ impl Config {
         let root = match &documents[..] {
             [] => &Node {
                 at: 0,
-                data: Data::Map(Vec::new()),
+                data: Data::Map([].into()),
             },
             [root] => root,
             _ => return Err(invalid("it must be one document")),
@@ -131,7 +131,7 @@ fn as_written(node: &Node) -> Result<Json, String> {
         Data::List(items) => items.iter().map(as_written).collect(),
         Data::Map(entries) => {
             let mut map = Map::new();
-            for entry in entries {
+            for entry in entries.iter() {
                 if (map.insert(entry.key.clone(), as_written(&entry.value)?)).is_some() {
                     return Err(invalid(format!("the key `{}` appears twice", entry.key)));
                 }

@@ -194,7 +194,7 @@ fn additions(old: Option<&Node>, new: &Node, path: Path, edits: &mut Vec<(Path, 
         (Some(Data::Null), Data::Null) => {}
         (None | Some(Data::Null), _) => edits.push((path, new.into())),
         (Some(Data::Map(_)), Data::Map(entries)) => {
-            for entry in entries {
+            for entry in entries.iter() {
                 let before = old.and_then(|old| old.get(&entry.key));
                 additions(before, &entry.value, path.clone().key(&entry.key), edits);
             }

@@ -198,7 +198,7 @@ fn walk(node: &Node, trail: &str, path: &dyn Fn() -> Path, visit: &mut Visitor<'
             }
         }
         Data::Map(entries) => {
-            for entry in entries {
+            for entry in entries.iter() {
                 let trail = format!("{trail}.{}", entry.key);
                 walk(&entry.value, &trail, &|| path().key(&entry.key), visit);
             }

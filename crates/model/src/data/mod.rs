@@ -5,12 +5,14 @@ mod decode;
 mod expressions;
 mod field;
 mod json;
+mod packed;
 
 use indexmap::IndexMap;
 use towpath_expr::Value;
 
 pub use decode::{Decoded, decode};
 pub use field::{FieldPath, Problem, Segment};
+pub use packed::Packed;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Data {

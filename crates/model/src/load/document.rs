@@ -162,7 +162,7 @@ fn field<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
 fn unwrap_list(node: Node) -> Vec<Node> {
     let is_list = field(&node, "kind").is_some_and(|kind| kind.ends_with("List"));
     match node.get("items").map(|items| &items.data) {
-        Some(Read::List(items)) if is_list => items.clone(),
+        Some(Read::List(items)) if is_list => items.to_vec(),
         _ => vec![node],
     }
 }
@@ -273,7 +273,7 @@ impl<'a> Document<'a> {
             }
             Read::Map(entries) => {
                 let mut seen = HashSet::new();
-                for entry in entries {
+                for entry in entries.iter() {
                     let path = path.key(&entry.key);
                     if !seen.insert(&entry.key) {
                         let message = format!("the key `{}` is given twice", entry.key);

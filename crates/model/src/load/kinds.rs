@@ -234,7 +234,7 @@ pub(super) fn add(
             spec::<PipelineSpec>(&rest, document)?;
             let pipeline = Pipeline {
                 metadata: metadata.clone(),
-                spec: body.get("spec")?.clone(),
+                spec: body.get("spec")?.into(),
                 ..Pipeline::default()
             };
             project_of(manifests, &metadata)

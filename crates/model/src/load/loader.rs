@@ -11,6 +11,7 @@ use crate::{Manifests, Meta};
 
 pub(super) struct Source<'a> {
     pub(super) kind: Kind,
+    /// Of one that is generated, only the name and the namespace.
     pub(super) metadata: Meta,
     pub(super) document: Document<'a>,
     /// False if a fault kept it out of the manifests.
@@ -52,6 +53,15 @@ impl<'a> Loader<'a> {
         self.add_source(kind, document, Some(pipeline))
     }
 
+    /// Tables that grow by doubling would leave as much garbage as they hold.
+    pub(super) fn make_room_for_stages(&mut self, project: &str, count: usize) {
+        self.sources.reserve(count);
+        self.defined.reserve(count);
+        if let Some(project) = self.manifests.projects.get_mut(project) {
+            project.stages.reserve_exact(count);
+        }
+    }
+
     pub(super) fn find(&self, kind: Kind, project: &str, name: &str) -> Option<&Source<'a>> {
         let position = (self.defined).get(&(kind, project.to_owned(), name.to_owned()))?;
         Some(&self.sources[*position])
@@ -69,16 +79,14 @@ impl<'a> Loader<'a> {
             self.diagnostics.extend(document.into_diagnostics());
             return false;
         };
-        let added = kinds::add(
-            kind,
-            metadata.clone(),
-            &document,
-            self.catalog,
-            &mut self.manifests,
-        );
+        let kept = match pipeline {
+            Some(_) => Meta::new(&metadata.namespace, &metadata.name),
+            None => metadata.clone(),
+        };
+        let added = kinds::add(kind, metadata, &document, self.catalog, &mut self.manifests);
         self.sources.push(Source {
             kind,
-            metadata,
+            metadata: kept,
             document,
             is_loaded: added.is_some(),
             pipeline,

@@ -11,7 +11,7 @@ use super::{
     AutoRollbackSwitch, ClusterChoice, Meta, Parsed, PipelineCheck, PreviewPattern, PreviewsBlock,
     PromotionWindow, Retry, Step, TemplateReference, WantsPullRequest, short_or_in_full,
 };
-use crate::data::{self, Data, FieldPath, Problem};
+use crate::data::{self, Data, FieldPath, Packed, Problem};
 
 /// On a generated Warehouse or Stage: the Pipeline that it comes from.
 pub const PIPELINE_LABEL: &str = "towpath.dev/pipeline";
@@ -20,7 +20,7 @@ pub const PIPELINE_LABEL: &str = "towpath.dev/pipeline";
 pub struct Pipeline {
     pub metadata: Meta,
     /// As written.
-    pub spec: Data,
+    pub spec: Packed,
     pub status: PipelineStatus,
     /// The name of each Stage, by its short name.
     #[serde(skip)]

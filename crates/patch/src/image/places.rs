@@ -99,7 +99,7 @@ fn walk_from(node: &Node, path: &dyn Fn() -> Path, visit: &mut Visitor<'_>) {
             }
         }
         Data::Map(entries) => {
-            for entry in entries {
+            for entry in entries.iter() {
                 walk_from(&entry.value, &|| path().key(&entry.key), visit);
             }
         }

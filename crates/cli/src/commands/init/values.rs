@@ -35,7 +35,7 @@ fn search(node: &Node, path: &str, is_image: bool, pins: &mut Vec<Pin>) {
         }
         Data::Map(entries) => {
             pins.extend(image_block(node, path, is_image));
-            for entry in entries {
+            for entry in entries.iter() {
                 let (key, path) = (plain(&entry.key), pin::child(path, &entry.key));
                 pins.extend(reference(&key, &entry.value, &path));
                 pins.extend(lone_tag(&key, &entry.value, &path, entries));

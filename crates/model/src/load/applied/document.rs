@@ -236,7 +236,7 @@ fn spelled(root: &Node) -> String {
             Read::String(text) => quote(text, to),
             Read::List(items) => {
                 to.push('[');
-                for item in items {
+                for item in items.iter() {
                     write(item, to);
                     to.push(',');
                 }
@@ -244,7 +244,7 @@ fn spelled(root: &Node) -> String {
             }
             Read::Map(fields) => {
                 to.push('{');
-                for Field { key, value, .. } in fields {
+                for Field { key, value, .. } in fields.iter() {
                     // A key without the `?` may be only so long.
                     to.push_str("? ");
                     quote(key, to);

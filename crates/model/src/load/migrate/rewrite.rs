@@ -72,7 +72,7 @@ fn find_renames<'a>(node: &'a Node, wanted: &Data, renames: &mut Renames<'a>) {
             (items.iter().zip(wanted)).for_each(|(item, new)| find_renames(item, new, renames));
         }
         (Read::Map(entries), Data::Map(wanted)) => {
-            for entry in entries {
+            for entry in entries.iter() {
                 let mut new = wanted.get(&entry.key);
                 if new.is_none()
                     && let Some(key) = successor(&entry.key)

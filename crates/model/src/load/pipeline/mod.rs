@@ -151,7 +151,7 @@ fn stages(
     check_rendered_branches(&planned);
 
     let origins = origins::origins(&planned, project);
-    let mut generated = Vec::new();
+    let mut generated = Vec::<Generated>::with_capacity(planned.len());
     for (planned, origins) in planned.into_iter().zip(origins) {
         let spec = origins.and_then(|mut origins| {
             // After a fault upstream, which has been reported, the Stage is only to be checked.
@@ -171,16 +171,21 @@ fn stages(
             is_pattern,
             ..
         } = planned.draft;
+        let mut node = resource(
+            "Stage",
+            entry.at.text(&name),
+            spec,
+            planned.pipeline,
+            planned.document,
+            is_pattern.then_some(PREVIEW_LABEL),
+        );
+        // All are kept until loading ends, and a Pipeline's Stages differ in little.
+        if let Some(last) = generated.last() {
+            node.share_with(&last.node);
+        }
         generated.push(Generated {
             source: planned.source,
-            node: resource(
-                "Stage",
-                entry.at.text(&name),
-                spec,
-                planned.pipeline,
-                planned.document,
-                is_pattern.then_some(PREVIEW_LABEL),
-            ),
+            node,
             auto_promote: (entry.fields.auto_promote).zip(Some(entry.node.place_of("autoPromote"))),
             name,
             short_name: (!is_pattern).then_some(short_name),
@@ -209,7 +214,8 @@ fn check_rendered_branches(planned: &[Planned<'_>]) {
 }
 
 fn add_stages(loader: &mut Loader<'_>, project: &str, generated: Vec<Generated>) {
-    let mut added = Vec::new();
+    loader.make_room_for_stages(project, generated.len());
+    let mut added = Vec::with_capacity(generated.len());
     for stage in generated {
         if loader.add_generated(Kind::Stage, stage.node, stage.source) {
             added.push((

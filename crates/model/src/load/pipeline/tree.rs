@@ -1,6 +1,8 @@
 //! Builds documents out of pieces of a Pipeline. Each piece keeps its place in the file, so a
 //! fault in a generated resource is reported at the line that caused it.
 
+use std::sync::Arc;
+
 use towpath_edit::{Data as Read, Entry, Node};
 
 use crate::data::Data;
@@ -62,6 +64,9 @@ pub(super) trait Tree: Sized {
 
     /// As `overridden`, at every depth of maps.
     fn merged(self, other: &Self) -> Self;
+
+    /// Changes nothing, but keeps no copy of a part that `other` has in the same place.
+    fn share_with(&mut self, other: &Self);
 }
 
 impl Tree for Node {
@@ -88,37 +93,56 @@ impl Tree for Node {
         At(found.map_or(self.at, |entry| entry.key_at))
     }
 
-    fn with(mut self, key: &str, value: impl Into<Option<Self>>) -> Self {
-        if let Some(value) = value.into() {
-            put(&mut self, entry(key, value));
+    fn with(self, key: &str, value: impl Into<Option<Self>>) -> Self {
+        match value.into() {
+            Some(value) => changed(self, |entries| put(entries, entry(key, value))),
+            None => self,
         }
-        self
     }
 
-    fn without(mut self, keys: &[&str]) -> Self {
-        if let Read::Map(entries) = &mut self.data {
+    fn without(self, keys: &[&str]) -> Self {
+        changed(self, |entries| {
             entries.retain(|entry| !keys.contains(&&*entry.key));
-        }
-        self
+        })
     }
 
-    fn overridden(mut self, other: &Self) -> Self {
-        set_fields(other).for_each(|entry| put(&mut self, entry.clone()));
-        self
+    fn overridden(self, other: &Self) -> Self {
+        changed(self, |entries| {
+            set_fields(other).for_each(|entry| put(entries, entry.clone()));
+        })
     }
 
-    fn merged(mut self, other: &Self) -> Self {
-        for entry in set_fields(other) {
-            let value = match (self.get(&entry.key), &entry.value.data) {
-                (Some(own), Read::Map(_)) if !own.entries().is_empty() => {
-                    own.clone().merged(&entry.value)
-                }
-                _ => entry.value.clone(),
-            };
-            let (key, key_at) = (entry.key.clone(), entry.key_at);
-            put(&mut self, Entry { key, key_at, value });
+    fn merged(self, other: &Self) -> Self {
+        changed(self, |entries| {
+            for entry in set_fields(other) {
+                let own = entries.iter().rfind(|it| it.key == entry.key);
+                let value = match (own.map(|it| &it.value), &entry.value.data) {
+                    (Some(own), Read::Map(_)) if !own.entries().is_empty() => {
+                        own.clone().merged(&entry.value)
+                    }
+                    _ => entry.value.clone(),
+                };
+                let (key, key_at) = (entry.key.clone(), entry.key_at);
+                put(entries, Entry { key, key_at, value });
+            }
+        })
+    }
+
+    fn share_with(&mut self, other: &Self) {
+        match (&mut self.data, &other.data) {
+            (Read::List(own), Read::List(its)) if own == its => own.clone_from(its),
+            (Read::Map(own), Read::Map(its)) if own == its => own.clone_from(its),
+            // What is shared already, as with the Pipeline itself, stays so.
+            (Read::List(own), Read::List(its)) => {
+                let pairs = Arc::get_mut(own).into_iter().flatten().zip(its.iter());
+                pairs.for_each(|(own, its)| own.share_with(its));
+            }
+            (Read::Map(own), Read::Map(its)) => {
+                let pairs = Arc::get_mut(own).into_iter().flatten().zip(its.iter());
+                pairs.for_each(|(own, its)| own.value.share_with(&its.value));
+            }
+            _ => {}
         }
-        self
     }
 }
 
@@ -134,15 +158,19 @@ fn entry(key: &str, value: Node) -> Entry {
     }
 }
 
-fn put(node: &mut Node, new: Entry) {
+/// Anything but a map stays as it is.
+fn changed(mut node: Node, change: impl FnOnce(&mut Vec<Entry>)) -> Node {
     if let Read::Map(entries) = &mut node.data {
-        match entries.iter_mut().rfind(|entry| entry.key == new.key) {
-            Some(entry) => *entry = new,
-            None => {
-                // Thousands of small maps are kept until loading ends.
-                entries.reserve_exact(1);
-                entries.push(new);
-            }
-        }
+        let mut copy = entries.to_vec();
+        change(&mut copy);
+        *entries = copy.into();
+    }
+    node
+}
+
+fn put(entries: &mut Vec<Entry>, new: Entry) {
+    match entries.iter_mut().rfind(|entry| entry.key == new.key) {
+        Some(entry) => *entry = new,
+        None => entries.push(new),
     }
 }
