@@ -8,10 +8,13 @@ use crate::STACK;
 
 /// Loading leaves its result scattered among far more garbage, whose pages could then never be given
 /// back. Threads have pages of their own, so one loads and another makes a compact copy.
-pub fn load_compactly(load: impl FnOnce() -> Manifests + Send) -> io::Result<Manifests> {
+pub fn load_compactly(
+    in_use: &Manifests,
+    load: impl FnOnce() -> Manifests + Send,
+) -> io::Result<Manifests> {
     on_own_thread(|| {
         let manifests = load();
-        on_own_thread(|| manifests.compacted())
+        on_own_thread(|| manifests.compacted(in_use))
     })?
 }
 

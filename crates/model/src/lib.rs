@@ -20,6 +20,7 @@ mod previews;
 mod receiver_terms;
 mod resource;
 mod schema;
+mod stages;
 mod suggest;
 mod templates;
 
@@ -31,5 +32,6 @@ pub use manifests::{Manifests, Project, Resources, SYSTEM_NAMESPACES};
 pub use receiver_terms::{RECEIVER_FUNCTIONS, RECEIVER_VARIABLES, ReceiverVariable};
 pub use resource::*;
 pub use schema::manifest_schema;
+pub use stages::Stages;
 pub use suggest::did_you_mean;
 pub use templates::{BUILT_IN_TEMPLATES, built_in_templates};

@@ -8,8 +8,8 @@ use crate::order::Order;
 use crate::{
     AnalysisTemplate, ChannelKind, ChannelReference, ClusterConfigSpec, ConfigMap, CustomStep,
     EventRouter, FreightSpec, MessageChannel, Meta, Pipeline, PreviewStatus, ProjectConfigSpec,
-    PromotionTask, PromotionTemplate, Recipe, Secret, SecretKey, Shared, Stage, TaskKind,
-    TaskReference, TemplateKind, Trust, Warehouse, WebhookSender, built_in_templates, did_you_mean,
+    PromotionTask, PromotionTemplate, Secret, SecretKey, Stage, Stages, TaskKind, TaskReference,
+    TemplateKind, Trust, Warehouse, WebhookSender, built_in_templates, did_you_mean,
 };
 
 /// Where the ClusterConfig's own Secrets are kept.
@@ -40,7 +40,7 @@ pub struct Project {
     pub pipelines: IndexMap<String, Pipeline>,
     /// With those that the Pipelines generate, as are the Stages and policies.
     pub warehouses: IndexMap<String, Warehouse>,
-    pub stages: IndexMap<String, Stage>,
+    pub stages: Stages,
     /// Those that have a Warehouse and a Stage above. They come from the store, not from the files.
     pub previews: BTreeMap<String, PreviewStatus>,
     pub tasks: BTreeMap<String, PromotionTask>,
@@ -96,16 +96,11 @@ impl Resources {
 }
 
 impl Manifests {
-    /// A copy that has no memory in common with this, in which neighbouring Stages with the same
-    /// steps share them. Those are most of a Pipeline.
-    pub fn compacted(&self) -> Self {
-        let (mut copy, mut last) = (self.clone(), Shared::<Recipe>::default());
-        for stage in (copy.projects.values_mut()).flat_map(|it| it.stages.values_mut()) {
-            let own = &mut stage.spec.promotion_template.spec;
-            if *own != last {
-                last = Recipe::clone(own).into();
-            }
-            own.clone_from(&last);
+    /// A copy that has no memory in common with this. It shares unchanged Stages with `earlier`.
+    pub fn compacted(&self, earlier: &Self) -> Self {
+        let mut copy = self.clone();
+        for (name, project) in &mut copy.projects {
+            (project.stages).compact(earlier.projects.get(name).map(|it| &it.stages));
         }
         copy
     }

@@ -12,13 +12,13 @@ impl Project {
     /// Replaces those that it had. One whose Pipeline now has no `previews` is dormant.
     pub fn set_previews(&mut self, mut previews: BTreeMap<String, PreviewStatus>) {
         let earlier = std::mem::take(&mut self.previews);
-        self.stages.retain(|name, _| !earlier.contains_key(name));
+        self.stages.retain(|name| !earlier.contains_key(name));
         (self.warehouses).retain(|name, _| !earlier.contains_key(name));
         previews.retain(|name, it| !it.is_removed && !self.declares(name));
         for (name, preview) in previews {
             if let Some((warehouse, stage)) = self.resources_of(&name, &preview) {
                 self.warehouses.insert(name.clone(), warehouse);
-                self.stages.insert(name.clone(), stage);
+                self.stages.insert(stage);
                 self.previews.insert(name, preview);
             }
         }

@@ -52,7 +52,7 @@ pub(super) fn load(
         }
         None => true,
     });
-    let mut manifests = load_compactly(|| outcome.load(COMMON, &mut entries, &[]))?;
+    let mut manifests = load_compactly(in_use, || outcome.load(COMMON, &mut entries, &[]))?;
     outcome.bar = common.bar.or(outcome.bar);
     manifests.trust = in_use.trust.clone();
 
@@ -70,7 +70,7 @@ pub(super) fn load(
         if let Some(bar) = batch.bar.or_else(|| outcome.bar.clone()) {
             own.hold(&batch.manifests, bar);
         } else {
-            let loaded = load_compactly(|| {
+            let loaded = load_compactly(in_use, || {
                 let mut all = own.load(&name, &mut batch.manifests, &entries);
                 all.projects.retain(|it, _| *it == name);
                 all.analyses.retain(|it| it.project() == name);

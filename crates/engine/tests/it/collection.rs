@@ -403,12 +403,7 @@ fn a_stage_that_is_claimed_or_dormant_keeps_its_history() {
     drop(claim);
 
     let mut manifests = world.load();
-    manifests
-        .projects
-        .get_mut("default")
-        .unwrap()
-        .stages
-        .clear();
+    manifests.projects.get_mut("default").unwrap().stages = Default::default();
     let without = world.engine_of(manifests, world.store(), |_| {});
     assert_eq!(without.collect(&KEEP).unwrap(), Haul::default());
     let history = Typed::<PromotionStatus>::new(&store, "default").list(&Labels::new());

@@ -171,12 +171,12 @@ pub(super) fn add(
             steps::check_recipe(vars, steps, &path, document, catalog);
             let stages = &mut project_of(manifests, &metadata).stages;
             // Those of one Pipeline mostly have the same steps, which are most of a Stage.
-            if let Some((_, last)) = stages.last()
+            if let Some(last) = stages.values().next_back()
                 && last.spec.promotion_template == spec.promotion_template
             {
                 spec.promotion_template = last.spec.promotion_template.clone();
             }
-            stages.insert(name, Declared { metadata, spec });
+            stages.insert(Declared { metadata, spec });
         }
         Kind::PromotionTask | Kind::ClusterPromotionTask => {
             let mut spec: Recipe = spec(&body, document)?;

@@ -58,7 +58,7 @@ impl<'a> Loader<'a> {
         self.sources.reserve(count);
         self.defined.reserve(count);
         if let Some(project) = self.manifests.projects.get_mut(project) {
-            project.stages.reserve_exact(count);
+            project.stages.reserve(count);
         }
     }
 

@@ -41,6 +41,26 @@ pub enum WindowKind {
     Deny,
 }
 
+impl PartialEq for PromotionWindow {
+    /// The schedule follows from the rest.
+    fn eq(&self, other: &Self) -> bool {
+        let Self {
+            name,
+            stage_selector,
+            project_selector,
+            kind,
+            dtstart,
+            dtend,
+            rrule,
+            schedule: _,
+        } = self;
+        (name, kind) == (&other.name, &other.kind)
+            && (stage_selector, project_selector)
+                == (&other.stage_selector, &other.project_selector)
+            && (dtstart, dtend, rrule) == (&other.dtstart, &other.dtend, &other.rrule)
+    }
+}
+
 impl PromotionWindow {
     /// A faulty window still loads, so that it shuts only the Stages that it selects.
     pub(crate) fn schedule(&self) -> Result<&Schedule, &Problem> {

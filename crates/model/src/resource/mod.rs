@@ -133,7 +133,7 @@ fn own<'a>(labels: &'a Labels, name: &str) -> Option<&'a str> {
 }
 
 /// What a manifest declares.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Declared<Spec> {
     pub metadata: Meta,
     pub spec: Spec,

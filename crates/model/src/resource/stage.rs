@@ -11,7 +11,7 @@ use crate::data::Data;
 
 pub type Stage = Declared<StageSpec>;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StageSpec {
     /// One entry for each Warehouse whose Freight the Stage runs.
@@ -77,13 +77,13 @@ impl StageSpec {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FreightRequest {
     pub origin: Origin,
     pub sources: Sources,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Sources {
     /// Take Freight straight from the Warehouse.

@@ -143,14 +143,16 @@ fn load(
     reading: Reading,
 ) -> Result<(Manifests, Vec<ManifestFault>), LoadError> {
     let mut faults = Ok(Vec::new());
-    let manifests = load_compactly(|| match load_here(engine, options, reading) {
-        Ok((manifests, found)) => {
-            faults = Ok(found);
-            manifests
-        }
-        Err(error) => {
-            faults = Err(error);
-            Manifests::default()
+    let manifests = load_compactly(engine.manifests(), || {
+        match load_here(engine, options, reading) {
+            Ok((manifests, found)) => {
+                faults = Ok(found);
+                manifests
+            }
+            Err(error) => {
+                faults = Err(error);
+                Manifests::default()
+            }
         }
     });
     let manifests = manifests.map_err(|cause| LoadError::Unreadable(cause.to_string()))?;

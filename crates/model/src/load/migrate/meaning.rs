@@ -43,8 +43,12 @@ fn meaning(manifests: &Manifests) -> BTreeMap<String, Value> {
         for (name, warehouse) in &project.warehouses {
             add("Warehouse", name, json!(warehouse));
         }
-        for (name, stage) in &project.stages {
-            add("Stage", name, json!([stage, auto_promotes(project, stage)]));
+        for stage in project.stages.values() {
+            add(
+                "Stage",
+                &stage.metadata.name,
+                json!([stage, auto_promotes(project, stage)]),
+            );
         }
         for (name, task) in &project.tasks {
             add("PromotionTask", name, json!(task));

@@ -76,7 +76,7 @@ pub(in crate::load) fn set_aside(loader: &mut Loader<'_>, blocks: Vec<Block>) {
         let Some(project) = loader.manifests.projects.get_mut(&pipeline.namespace) else {
             continue;
         };
-        let [stage, teardown] = names(&pipeline).map(|name| project.stages.shift_remove(&name));
+        let [stage, teardown] = names(&pipeline).map(|name| project.stages.remove(&name));
         project.pipelines[&pipeline.name].previews =
             stage.zip(teardown).map(|(stage, teardown)| {
                 let teardown = teardown.spec.steps().to_vec();
