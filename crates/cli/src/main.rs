@@ -1,5 +1,6 @@
 //! The command line: arguments, terminal output, and choosing a back end.
 
+mod allocator;
 mod args;
 mod cluster;
 mod commands;
@@ -20,12 +21,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Unlike the C library's, it gives back what a server has used to load its manifests.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     let mut cli = args::Cli::parse();
+    if matches!(
+        cli.command,
+        args::Command::Serve(_) | args::Command::Controller(_)
+    ) {
+        allocator::restart_to_free_promptly();
+    }
     // Only here: the commands that the demo runs must never reach someone's server.
     cli.global.usual_server = env::var(args::SERVER_VARIABLE).ok();
     cli.global.usual_state = env::var_os(args::STATE_VARIABLE);
