@@ -26,7 +26,7 @@ impl Collector<'_> {
             (engine.stored::<FreightStatus>(project.name())).label_values(WAREHOUSE_LABEL)?;
         let records = (engine.stored::<PreviewStatus>(project.name())).list(&Labels::new())?;
         names.extend(records.into_iter().map(|it| it.metadata.name));
-        for name in names.iter().filter(|it| !project.stages.contains_key(*it)) {
+        for name in names.iter().filter(|it| !project.stages.contains_key(it)) {
             let mut owners = pipelines.clone();
             owners.retain(|pipeline| project.is_preview_of(pipeline, name));
             if !owners.is_empty() && self.spent_remains(name)?.is_some() {

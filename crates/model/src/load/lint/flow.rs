@@ -41,7 +41,7 @@ pub(super) fn check(loader: &Loader<'_>, project: &Project) {
         for (index, request) in requests.iter().enumerate() {
             let (name, origin) = (stage.name(), &request.origin.name);
             let dry = (request.sources.stages.iter())
-                .filter(|it| project.stages.contains_key(*it) && is_dry(it, origin))
+                .filter(|it| project.stages.contains_key(it) && is_dry(it, origin))
                 .map(|upstream| format!("`{upstream}`"));
             let dry = dry.collect::<Vec<_>>().join(" or ");
             if !is_dry(name, origin) || dry.is_empty() {
@@ -66,7 +66,7 @@ fn supplied(project: &Project) -> HashSet<Slot<'_>> {
     for stage in project.stages.values() {
         for FreightRequest { origin, sources } in &stage.spec.requested_freight {
             let slot = (stage.name(), origin.name.as_str());
-            let known = (sources.stages.iter()).filter(|name| project.stages.contains_key(*name));
+            let known = (sources.stages.iter()).filter(|name| project.stages.contains_key(name));
             let known: Vec<_> = known.map(|name| (name.as_str(), slot.1)).collect();
             let needed = match sources.availability_strategy {
                 _ if sources.direct => 0,

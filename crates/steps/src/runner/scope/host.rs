@@ -19,12 +19,12 @@ impl Host for Scope<'_> {
             return self.call_on_freight(function, args);
         };
         Some(match (called, args.first().and_then(Value::as_str), args) {
-            (Function::OfNothing(holds), _, []) => Ok(holds(self).into()),
-            (Function::OfNothing(_), ..) => Err(format!("{function}() takes no arguments")),
-            (Function::OfName(find) | Function::OfNameAndKey(find), Some(name), [_]) => {
+            (Function::Test(holds), _, []) => Ok(holds(self).into()),
+            (Function::Test(_), ..) => Err(format!("{function}() takes no arguments")),
+            (Function::Lookup(find) | Function::KeyedLookup(find), Some(name), [_]) => {
                 find(self, name)
             }
-            (Function::OfNameAndKey(find), Some(name), [_, key]) => {
+            (Function::KeyedLookup(find), Some(name), [_, key]) => {
                 find(self, name).map(|found| match found {
                     Value::Map(map) => map.get(&key.to_text()).cloned().unwrap_or(Value::Nil),
                     other => other,

@@ -13,10 +13,10 @@ type Read = fn(&Scope<'_>) -> Option<Value>;
 type Lookup = fn(&Scope<'_>, &str) -> Result<Value, String>;
 
 pub(in crate::runner) enum Function {
-    OfNothing(fn(&Scope<'_>) -> bool),
-    OfName(Lookup),
+    Test(fn(&Scope<'_>) -> bool),
+    Lookup(Lookup),
     /// Kargo once took a key to look up in the result as a second argument.
-    OfNameAndKey(Lookup),
+    KeyedLookup(Lookup),
 }
 
 pub(in crate::runner) const VARIABLES: Glossary<Read> = Glossary(&[
@@ -73,14 +73,14 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
         usage: "secret(name)",
         meaning: "a Secret's data, or an empty map",
         example: (r#"keys(secret("tracker"))"#, r#"["token"]"#),
-        answer: Function::OfName(|scope, name| Ok(reveal(scope.job.resources.secrets.get(name)))),
+        answer: Function::Lookup(|scope, name| Ok(reveal(scope.job.resources.secrets.get(name)))),
     },
     Term {
         usage: "sharedSecret(name)",
         meaning: "the same from the [shared namespace](credentials.md#secrets), \
                   if the Secret is of type `generic`",
         example: (r#"keys(sharedSecret("pager"))"#, r#"["apiKey"]"#),
-        answer: Function::OfName(|scope, name| {
+        answer: Function::Lookup(|scope, name| {
             let secret = scope.job.shared_resources.secrets.get(name);
             let is_generic = |it: &&Secret| it.credential_type() == Some("generic");
             Ok(reveal(secret.filter(is_generic)))
@@ -90,20 +90,20 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
         usage: "configMap(name)",
         meaning: "a ConfigMap's data, or an empty map",
         example: (r#"configMap("settings")"#, r#"{"tier":"gold"}"#),
-        answer: Function::OfName(|scope, name| Ok(config_map(scope.job.resources, name))),
+        answer: Function::Lookup(|scope, name| Ok(config_map(scope.job.resources, name))),
     },
     Term {
         usage: "sharedConfigMap(name)",
         meaning: "the same from the shared namespace",
         example: (r#"sharedConfigMap("company").domain"#, r#""acme.example""#),
-        answer: Function::OfName(|scope, name| Ok(config_map(scope.job.shared_resources, name))),
+        answer: Function::Lookup(|scope, name| Ok(config_map(scope.job.shared_resources, name))),
     },
     Term {
         usage: "status(alias)",
         meaning: "an earlier step's `Succeeded`, `Skipped`, `Failed` or `Errored`. \
                   Inside a task, the step is one of that task",
         example: (r#"status("lookup")"#, r#""Succeeded""#),
-        answer: Function::OfName(|scope, alias| {
+        answer: Function::Lookup(|scope, alias| {
             Ok(scope.past.status(&Step::alias_within(scope.task, alias)))
         }),
     },
@@ -115,7 +115,7 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
             "keys(freightStatus(ctx.targetFreight.name).verifiedIn)",
             r#"["dev"]"#,
         ),
-        answer: Function::OfName(freight_status),
+        answer: Function::Lookup(freight_status),
     },
     Term {
         usage: "freightMetadata(name[, key])",
@@ -125,33 +125,31 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
             "freightMetadata(ctx.targetFreight.name)",
             r#"{"tested":true}"#,
         ),
-        answer: Function::OfNameAndKey(|scope, name| {
-            metadata(scope, MetadataHolder::Freight, name)
-        }),
+        answer: Function::KeyedLookup(|scope, name| metadata(scope, MetadataHolder::Freight, name)),
     },
     Term {
         usage: "stageMetadata(name)",
         meaning: "that map for a Stage",
         example: (r#"stageMetadata("dev").slot"#, r#""blue""#),
-        answer: Function::OfName(|scope, name| metadata(scope, MetadataHolder::Stage, name)),
+        answer: Function::Lookup(|scope, name| metadata(scope, MetadataHolder::Stage, name)),
     },
     Term {
         usage: "success()",
         meaning: "whether no earlier step has failed",
         example: ("success()", "true"),
-        answer: Function::OfNothing(|scope| scope.past.failures == 0),
+        answer: Function::Test(|scope| scope.past.failures == 0),
     },
     Term {
         usage: "failure()",
         meaning: "whether one has",
         example: ("failure()", "false"),
-        answer: Function::OfNothing(|scope| scope.past.failures > 0),
+        answer: Function::Test(|scope| scope.past.failures > 0),
     },
     Term {
         usage: "always()",
         meaning: "true, for the `if` of a step that runs in either case",
         example: ("always()", "true"),
-        answer: Function::OfNothing(|_| true),
+        answer: Function::Test(|_| true),
     },
 ]);
 
