@@ -109,6 +109,13 @@ impl<'a> Served<'a> {
         towpath_testkit::eventually_or(complaint, || is_true().then_some(()));
     }
 
+    /// As its process was given it.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        let all = std::fs::read(format!("/proc/{}/environ", self.child.id())).unwrap();
+        let value = |it: &str| Some(it.strip_prefix(name)?.strip_prefix('=')?.to_owned());
+        String::from_utf8_lossy(&all).split('\0').find_map(value)
+    }
+
     pub(crate) fn ask_to_stop(&self) {
         let id = self.child.id().to_string();
         assert!(

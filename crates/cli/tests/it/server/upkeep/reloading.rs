@@ -97,3 +97,10 @@ fn it_does_not_start_on_broken_files() {
     operator.declare(&[&within("shop", &plain_stage("dev"))]);
     serve("--project shpo").exits(2).says("choose from shop");
 }
+
+#[test]
+fn the_process_that_was_started_gives_freed_memory_back_at_once() {
+    let operator = User::with(&[&releases("app", &["v1"])]);
+    let server = Served::start(&operator, "");
+    assert_eq!(server.variable("MIMALLOC_PURGE_DELAY").unwrap(), "0");
+}
