@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use towpath_net::Secret;
 
 use crate::id::HASH;
+use crate::objects::Objects;
 use crate::{Error, Mirror, ObjectId, gpg};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,19 +92,12 @@ impl fmt::Display for Signature {
     }
 }
 
-impl Mirror {
-    /// A commit that is already in the mirror.
-    pub fn commit(&self, id: ObjectId) -> Result<Commit, Error> {
-        self.find_commit(id)?
-            .ok_or_else(|| self.missing("commit", id))
-    }
-
+impl Objects {
     pub(crate) fn find_commit(&self, id: ObjectId) -> Result<Option<Commit>, Error> {
-        let Some(data) = self.objects().read(Kind::Commit, id)? else {
+        let Some(data) = self.read(Kind::Commit, id)? else {
             return Ok(None);
         };
-        let commit = CommitRef::from_bytes(&data, HASH)
-            .map_err(|error| self.objects().damaged(id, error))?;
+        let commit = CommitRef::from_bytes(&data, HASH).map_err(|error| self.damaged(id, error))?;
         Ok(Some(Commit {
             id,
             tree: ObjectId(commit.tree()),
@@ -112,6 +106,18 @@ impl Mirror {
             committer: Signature::parse(commit.committer),
             message: commit.message.to_string(),
         }))
+    }
+}
+
+impl Mirror {
+    /// A commit that is already in the mirror.
+    pub fn commit(&self, id: ObjectId) -> Result<Commit, Error> {
+        self.find_commit(id)?
+            .ok_or_else(|| self.missing("commit", id))
+    }
+
+    pub(crate) fn find_commit(&self, id: ObjectId) -> Result<Option<Commit>, Error> {
+        self.objects().find_commit(id)
     }
 
     /// Equal input gives an equal id.

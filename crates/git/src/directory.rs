@@ -117,8 +117,8 @@ impl Directory {
         aside.close().map(|()| true)
     }
 
-    /// Has `fill` make an empty mirror from the old one, and exchanges the two. False if the old one
-    /// was open for all of `patience`.
+    /// Gives `fill` the old mirror and an empty one, and then exchanges the two. False if the old
+    /// one was open for all of `patience`.
     pub(crate) fn replace_when_closed(
         path: &Path,
         patience: Duration,

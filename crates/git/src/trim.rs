@@ -9,15 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use gix_object::{CommitRef, Kind};
-
 use crate::directory::{Directory, PACKS, PINS, id_lines};
 use crate::fetch::{DEEPEST, Depth};
-use crate::id::HASH;
 use crate::objects::Objects;
 use crate::program::{Git, said};
 use crate::shallow::SHALLOW;
-use crate::{Error, ObjectId, mirror};
+use crate::{Commit, Error, ObjectId, mirror};
 
 /// The bytes of the objects when they were first seen or last trimmed. It is not in the mirror's own
 /// folder, whose time of change tells when that was last used.
@@ -108,7 +105,7 @@ impl Kept {
         while levels_left > 0 && !level.is_empty() {
             for id in std::mem::take(&mut level) {
                 if !ids.contains(&id)
-                    && let Some(parents) = parents_of(id, &objects)?
+                    && let Some(Commit { parents, .. }) = objects.find_commit(id)?
                 {
                     ids.insert(id);
                     level.extend(&parents);
@@ -140,15 +137,6 @@ impl Kept {
         let path = old.path().to_owned();
         Err(Error::Objects { path, reason })
     }
-}
-
-/// None if the commit is not here.
-fn parents_of(id: ObjectId, objects: &Objects) -> Result<Option<Vec<ObjectId>>, Error> {
-    let Some(data) = objects.read(Kind::Commit, id)? else {
-        return Ok(None);
-    };
-    let commit = CommitRef::from_bytes(&data, HASH).map_err(|error| objects.damaged(id, error))?;
-    Ok(Some(commit.parents().map(ObjectId).collect()))
 }
 
 /// Files may come and go meanwhile.
