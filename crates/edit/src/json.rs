@@ -10,7 +10,6 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use crate::error::Cause;
 use crate::lines::Lines;
 use crate::resolve::Id;
-use crate::spans::number::decimal;
 use crate::spans::{
     Addition, Document, Element, Form, Insertion, Kind, Pen, ROOT, Spelling, Syntax, Unfit, escaped,
 };
@@ -68,13 +67,6 @@ impl Syntax for Json {
 
     fn spelling(&self) -> Option<&Spelling> {
         Some(&SPELLING)
-    }
-
-    fn adapt(&self, scalar: Value) -> Result<Value, Unfit> {
-        match scalar {
-            Value::Number(text) => decimal(&text).map(Value::Number),
-            other => Ok(other),
-        }
     }
 
     fn replace(&self, pen: &Pen<'_>, id: Id, value: &Value) -> Result<String, Unfit> {

@@ -9,6 +9,7 @@
 mod change;
 mod editor;
 mod error;
+pub mod escapes;
 mod flat;
 mod format;
 mod hcl;

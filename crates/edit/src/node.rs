@@ -44,6 +44,23 @@ impl Node {
             .map(|entry| &entry.value)
     }
 
+    /// The value under each of `keys` in turn.
+    pub fn descend(&self, keys: &[&str]) -> Option<&Node> {
+        keys.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// The items of the list under `keys`; none if there is no list.
+    pub fn items_at(&self, keys: &[&str]) -> &[Node] {
+        match self.descend(keys).map(|node| &node.data) {
+            Some(Data::List(items)) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn string_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         match &self.data {
             Data::String(text) => Some(text),

@@ -20,22 +20,6 @@ pub(crate) fn patchable(editor: &Editor, document: usize) -> Result<Option<Node>
     Ok(Some(root).filter(|root| root.data != Data::Null || editor.document_count() == 1))
 }
 
-pub(crate) fn descend<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a Node> {
-    keys.iter().try_fold(node, |node, key| node.get(key))
-}
-
-pub(crate) fn string_at<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
-    node.get(key).and_then(Node::as_str)
-}
-
-/// The items of the list under `keys`; none if there is no list.
-pub(crate) fn items_at<'a>(node: &'a Node, keys: &[&str]) -> &'a [Node] {
-    match descend(node, keys).map(|node| &node.data) {
-        Some(Data::List(items)) => items,
-        _ => &[],
-    }
-}
-
 /// Of duplicate keys, the last wins.
 pub(crate) fn by_key(entries: &[Entry]) -> HashMap<&str, &Node> {
     entries

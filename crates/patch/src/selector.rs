@@ -7,7 +7,7 @@ use std::str::FromStr;
 use towpath_edit::{Data, Editor, Node, Path};
 
 use crate::Error;
-use crate::document::{descend, value_at};
+use crate::document::value_at;
 use crate::error::Cause;
 
 /// Every field that is given must match, and match the whole value.
@@ -45,7 +45,7 @@ impl Selector {
     }
 
     fn matches(&self, root: &Node) -> bool {
-        let holds = |keys: &[&str], wanted: &str| match descend(root, keys).map(|node| &node.data) {
+        let holds = |keys: &[&str], wanted: &str| match root.descend(keys).map(|node| &node.data) {
             Some(Data::String(text) | Data::Number(text)) => text == wanted,
             Some(Data::Bool(value)) => value.to_string() == wanted,
             _ => false,

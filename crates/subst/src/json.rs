@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use towpath_edit::escapes::{double_quoted, escape};
 use towpath_edit::{Data, Entry, Format, Node};
 
 use crate::draft::{Draft, mask, unmask};
 use crate::error::{Cause, Outcome};
 use crate::expand::Expander;
 use crate::scan::{self, Token};
-use crate::spell::{Typed, escape, quote, retype, string_length};
+use crate::spell::{Typed, retype, string_length};
 
 /// What a key or a value must read as afterwards.
 enum Intent {
@@ -74,7 +75,7 @@ impl Rewrite<'_, '_> {
                 retype(value, escape)
             };
             let written = match &typed {
-                Typed::String(text) => quote(text),
+                Typed::String(text) => double_quoted(text),
                 Typed::Json(json) => json.clone(),
             };
             self.draft.replace(range, written)?;

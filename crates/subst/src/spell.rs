@@ -55,35 +55,6 @@ pub(crate) fn string_length(text: &str) -> Option<usize> {
     None
 }
 
-/// Leaves out what YAML forbids, and the characters that YAML 1.1 takes for line breaks.
-pub(crate) fn is_printable(c: char) -> bool {
-    !c.is_control()
-        && !matches!(
-            c,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
-}
-
-/// The inside of a double-quoted string, in the escapes that YAML, JSON and HCL share.
-pub(crate) fn escape(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => out.extend(['\\', c]),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            _ if is_printable(c) => out.push(c),
-            _ => out.push_str(&format!("\\u{:04X}", u32::from(c))),
-        }
-    }
-    out
-}
-
-pub(crate) fn quote(text: &str) -> String {
-    format!("\"{}\"", escape(text))
-}
-
 /// The line end that `text` uses first.
 pub(crate) fn line_end(text: &str) -> &'static str {
     match text.split_once('\n') {

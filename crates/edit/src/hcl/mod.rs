@@ -7,9 +7,9 @@ mod width;
 
 use hcl_edit::Ident;
 
+use crate::escapes::without_templates;
 use crate::lines::{BLANKS, Lines};
 use crate::resolve::Id;
-use crate::spans::number::decimal;
 use crate::spans::{Addition, Document, Form, Insertion, Pen, Spelling, Syntax, Unfit, escaped};
 use crate::{Error, Value};
 
@@ -45,13 +45,6 @@ impl Syntax for Hcl {
         Some(&SPELLING)
     }
 
-    fn adapt(&self, scalar: Value) -> Result<Value, Unfit> {
-        match scalar {
-            Value::Number(text) => decimal(&text).map(Value::Number),
-            other => Ok(other),
-        }
-    }
-
     fn replace(&self, pen: &Pen<'_>, id: Id, value: &Value) -> Result<String, Unfit> {
         let document = pen.document;
         let kept = match (document[id].form, value) {
@@ -79,10 +72,6 @@ impl Syntax for Hcl {
 
 fn is_name(text: &str) -> bool {
     Ident::try_new(text).is_ok()
-}
-
-fn without_templates(text: &str) -> String {
-    text.replace("${", "$${").replace("%{", "%%{")
 }
 
 fn quoted(text: &str) -> String {

@@ -49,7 +49,12 @@ pub(crate) trait Syntax: Sync {
     fn spelling(&self) -> Option<&Spelling>;
 
     /// A number or a boolean as it will read once it is written.
-    fn adapt(&self, scalar: Value) -> Result<Value, Unfit>;
+    fn adapt(&self, scalar: Value) -> Result<Value, Unfit> {
+        match scalar {
+            Value::Number(text) => number::decimal(&text).map(Value::Number),
+            other => Ok(other),
+        }
+    }
 
     /// The text to put over the span of `id`.
     fn replace(&self, pen: &Pen<'_>, id: Id, value: &Value) -> Result<String, Unfit>;

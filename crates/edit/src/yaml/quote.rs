@@ -3,6 +3,7 @@
 use granit_parser::ScalarKind;
 
 use super::schema::is_always_string;
+use crate::escapes::{double_quoted, is_printable};
 use crate::lines::BLANKS;
 
 /// On one line: in the `preferred` style if that can hold it, and otherwise double-quoted.
@@ -60,29 +61,4 @@ fn can_be_plain(text: &str, in_flow: bool) -> bool {
         // libyaml also ends a plain scalar at `?` in a flow collection.
         || (in_flow && (text.contains([',', '[', ']', '{', '}', '?']) || text.ends_with(" -")));
     !looks_like_syntax && text.chars().all(is_printable) && is_always_string(text)
-}
-
-/// Leaves out what YAML forbids, and the characters that YAML 1.1 takes for line breaks.
-fn is_printable(c: char) -> bool {
-    !c.is_control()
-        && !matches!(
-            c,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
-}
-
-fn double_quoted(text: &str) -> String {
-    let mut out = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' => out.push_str("\\\""),
-            '\\' => out.push_str("\\\\"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            _ if is_printable(c) => out.push(c),
-            _ => out.push_str(&format!("\\u{:04X}", u32::from(c))),
-        }
-    }
-    out + "\""
 }

@@ -226,10 +226,6 @@ pub(super) fn scalar_text(node: &Node) -> Option<&str> {
     }
 }
 
-pub(super) fn node_at<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a Node> {
-    keys.iter().try_fold(node, |node, key| node.get(key))
-}
-
 pub(super) fn text_at<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a str> {
-    node_at(node, keys).and_then(scalar_text)
+    node.descend(keys).and_then(scalar_text)
 }

@@ -7,7 +7,7 @@ use towpath_edit::{Data, Path, Value};
 
 use super::config::{Config, Form, given, invalid};
 use super::names::check_namespace;
-use super::object::{Object, node_at, path_of, text_at};
+use super::object::{Object, path_of, text_at};
 use super::scope::effective_namespace;
 use crate::{Finding, Severity};
 
@@ -167,8 +167,7 @@ fn upstream(object: &Object, part: usize) -> Option<&str> {
 
 /// The `namespace` fields of a binding's service accounts.
 fn subjects(binding: &Object, moves: impl Fn(&str) -> bool) -> Vec<Path> {
-    let Some(Data::List(subjects)) = node_at(binding.root(), &["subjects"]).map(|it| &it.data)
-    else {
+    let Some(Data::List(subjects)) = binding.root().get("subjects").map(|it| &it.data) else {
         return Vec::new();
     };
     (subjects.iter().enumerate())

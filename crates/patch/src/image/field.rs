@@ -6,7 +6,6 @@ use towpath_edit::{Data, Editor, Node, Path};
 
 use super::places::Resource;
 use crate::Error;
-use crate::document::descend;
 use crate::error::Cause;
 
 /// A path to images, in every kind of resource or only in some.
@@ -145,5 +144,5 @@ fn may_match(path: &Path, root: &Node) -> bool {
     let text = path.to_string();
     let start = text.split('[').next().unwrap_or_default().split('.');
     let keys = start.take_while(|key| key.starts_with(char::is_alphabetic));
-    descend(root, &keys.collect::<Vec<_>>()).is_some()
+    root.descend(&keys.collect::<Vec<_>>()).is_some()
 }

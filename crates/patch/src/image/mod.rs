@@ -16,7 +16,7 @@ pub use field::ImageField;
 pub use reference::{ImageReference, normalize_image};
 
 use crate::Error;
-use crate::document::{string_at, value_at};
+use crate::document::value_at;
 
 /// Which image to change, and to what.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -76,7 +76,7 @@ pub fn set_image(editor: &mut Editor, document: usize, image: &Image) -> Result<
             sets.push((path(), Value::String(image.applied_to(old))));
         }
         Data::Map(_) if overrides.remove(&node.at) => {
-            let names = [string_at(node, "name"), string_at(node, "newName")];
+            let names = [node.string_at("name"), node.string_at("newName")];
             if names.into_iter().flatten().any(names_it) {
                 matches += 1;
                 for (key, value) in image.override_fields(node) {
@@ -115,7 +115,7 @@ impl Image {
 
     /// What to set, or with `None` to remove, in an entry of a kustomization's `images`.
     fn override_fields(&self, entry: &Node) -> Vec<(&'static str, Option<&str>)> {
-        let present = string_at(entry, "newName").or(string_at(entry, "name"));
+        let present = entry.string_at("newName").or(entry.string_at("name"));
         let mut fields = Vec::new();
         if self.new_name.is_some() && self.new_name.as_deref() != present {
             fields.push(("newName", self.new_name.as_deref()));

@@ -2,8 +2,6 @@
 
 use towpath_edit::{Data, Node, Path};
 
-use crate::document::{descend, items_at, string_at};
-
 /// Looked for in every kind, since custom workloads follow the built-in ones.
 const POD_TEMPLATES: [&[&str]; 2] = [
     &["spec", "template", "spec"],
@@ -25,7 +23,7 @@ pub(super) fn resources(root: &Node) -> Vec<Resource<'_>> {
     let mut next = 0;
     while let Some(&Resource { node, kind, .. }) = resources.get(next) {
         if let Some(item_kind) = kind.strip_suffix("List") {
-            let items = items_at(node, &["items"]).iter();
+            let items = node.items_at(&["items"]).iter();
             resources.extend(items.map(|item| Resource::new(item, item_kind)));
         }
         next += 1;
@@ -35,13 +33,13 @@ pub(super) fn resources(root: &Node) -> Vec<Resource<'_>> {
 
 impl<'a> Resource<'a> {
     fn new(node: &'a Node, implied_kind: &'a str) -> Self {
-        let api_version = string_at(node, "apiVersion").unwrap_or_default();
+        let api_version = node.string_at("apiVersion").unwrap_or_default();
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         Self {
             node,
             group,
             version,
-            kind: string_at(node, "kind").unwrap_or(implied_kind),
+            kind: node.string_at("kind").unwrap_or(implied_kind),
         }
     }
 
@@ -53,21 +51,21 @@ impl<'a> Resource<'a> {
             _ => &POD_TEMPLATES,
         };
         let node = self.node;
-        let specs = specs.iter().filter_map(move |keys| descend(node, keys));
+        let specs = specs.iter().filter_map(move |keys| node.descend(keys));
         specs.flat_map(|spec| {
-            let containers = CONTAINERS.iter().flat_map(|key| items_at(spec, &[key]));
-            let volumes = items_at(spec, &["volumes"]).iter();
+            let containers = CONTAINERS.iter().flat_map(|key| spec.items_at(&[key]));
+            let volumes = spec.items_at(&["volumes"]).iter();
             (containers.filter_map(|container| container.get("image")))
-                .chain(volumes.filter_map(|volume| descend(volume, &["image", "reference"])))
+                .chain(volumes.filter_map(|volume| volume.descend(&["image", "reference"])))
         })
     }
 
     /// The entries of `images`, if this is a kustomization, or Flux's resource of that name.
     pub(super) fn kustomize_images(&self) -> &'a [Node] {
-        let images = items_at(self.node, &["images"]);
+        let images = self.node.items_at(&["images"]);
         match (self.group, self.kind) {
             ("kustomize.toolkit.fluxcd.io", "Kustomization") => {
-                items_at(self.node, &["spec", "images"])
+                self.node.items_at(&["spec", "images"])
             }
             ("kustomize.config.k8s.io", _) | ("", "Kustomization" | "Component") => images,
             // A kustomization may leave out its kind, but a values file can have `images` too.

@@ -6,6 +6,7 @@ mod outline;
 use std::ops::Range;
 
 use towpath_edit::Format;
+use towpath_edit::escapes::{self, is_printable, without_templates};
 
 use self::outline::{Context, Outline, is_space, outline};
 use crate::Variables;
@@ -13,7 +14,7 @@ use crate::draft::Draft;
 use crate::error::{Cause, Outcome};
 use crate::expand::Expander;
 use crate::limits::check_size;
-use crate::spell::{self, Typed, indent_cost, indent_lines, is_printable, retype};
+use crate::spell::{self, Typed, indent_cost, indent_lines, retype};
 use crate::syntax::split_name;
 
 /// Two ways to write one value. The second reads the same whatever stands around it.
@@ -98,7 +99,7 @@ fn spell_all(text: &str, outline: &Outline, expander: &mut Expander<'_>) -> Outc
                 if fuses || !fits_heredoc(before, &value.text, after, indent.is_some()) {
                     (interpolation(&value.text), None)
                 } else {
-                    let lines = double_sigils(&value.text);
+                    let lines = without_templates(&value.text);
                     let ends_line = after.starts_with(['\r', '\n']);
                     let natural = indent_lines(&lines, line_end, indent.unwrap_or(0), ends_line);
                     (natural, Some(interpolation(&value.text)))
@@ -145,21 +146,17 @@ fn fits_heredoc(before: &str, value: &str, after: &str, strips: bool) -> bool {
         && (!strips || keeps_indentation)
 }
 
-fn double_sigils(text: &str) -> String {
-    text.replace("${", "$${").replace("%{", "%%{")
-}
-
 /// The inside of a quoted string.
 fn escape(text: &str) -> String {
     if has_doubled_sigil(text) {
         escape_sigils(text)
     } else {
-        double_sigils(&spell::escape(text))
+        without_templates(&escapes::escape(text))
     }
 }
 
 fn escape_sigils(text: &str) -> String {
-    spell::escape(text)
+    escapes::escape(text)
         .replace('$', "\\u0024")
         .replace('%', "\\u0025")
         .replace('{', "\\u007B")

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use granit_parser::ScalarKind;
 use towpath_edit::Node;
+use towpath_edit::escapes::escape;
 
 use self::events::{Event, Events, Scalar};
 use self::write::{Filling, Writer, chomp};
@@ -16,7 +17,7 @@ use crate::draft::{Draft, mask, unmask};
 use crate::error::{Cause, Outcome};
 use crate::expand::Expander;
 use crate::scan::{self, Kind, Token};
-use crate::spell::{Typed, escape, retype};
+use crate::spell::{Typed, retype};
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use granit_parser::{Chomping, ScalarKind};
+use towpath_edit::escapes::{double_quoted, escape, is_printable};
 use towpath_edit::{Missing, Path, Value, yaml};
 
 use super::events::{Block, Scalar};
 use crate::draft::Draft;
 use crate::error::{Cause, Outcome};
 use crate::limits::Budget;
-use crate::spell::{escape, indent_cost, indent_lines, is_printable, quote};
+use crate::spell::{indent_cost, indent_lines};
 
 pub(super) struct Writer<'a> {
     text: &'a str,
@@ -52,7 +53,9 @@ impl<'a> Writer<'a> {
             }
         }
         match &scalar.block {
-            None => self.draft.replace(scalar.range.clone(), quote(value)),
+            None => self
+                .draft
+                .replace(scalar.range.clone(), double_quoted(value)),
             Some(block) => self.quote_block(scalar, block, value),
         }
     }
@@ -130,7 +133,7 @@ impl<'a> Writer<'a> {
         let end = lines[content..]
             .find(['\r', '\n'])
             .map_or(lines.len(), |rest| content + rest);
-        self.draft.replace(header.clone(), quote(value))?;
+        self.draft.replace(header.clone(), double_quoted(value))?;
         self.draft
             .replace(header.end + start..header.end + end, String::new())
     }

@@ -17,7 +17,7 @@ pub(super) fn pins(checkout: &Checkout, file: &str, root: &Node) -> Vec<Pin> {
 /// Each image by the name that it has once the kustomization is done with it.
 fn deployed(checkout: &Checkout, file: &str, root: &Node, seen: &mut HashSet<String>) -> Vec<Pin> {
     let mut below = Vec::new();
-    let resources = ["resources", "bases"].map(|key| pin::items(root.get(key)));
+    let resources = ["resources", "bases"].map(|key| root.items_at(&[key]));
     for resource in resources.into_iter().flatten().filter_map(Node::as_str) {
         let Some(place) = beside(file, resource).filter(|place| seen.insert(place.clone())) else {
             continue;
@@ -34,7 +34,7 @@ fn deployed(checkout: &Checkout, file: &str, root: &Node, seen: &mut HashSet<Str
     }
 
     let mut pins = Vec::new();
-    for entry in pin::items(root.get("images")) {
+    for entry in root.items_at(&["images"]) {
         let field = |key| entry.get(key).and_then(pin::text);
         let Some(name) = field("name") else { continue };
         let is_it = |pin: &mut Pin| pin.repository.as_deref() == Some(name);
@@ -79,7 +79,7 @@ fn containers(node: &Node, pins: &mut Vec<Pin>) {
     let Data::Map(entries) = &node.data else {
         return;
     };
-    for container in pin::items(node.get("containers")) {
+    for container in node.items_at(&["containers"]) {
         let image = container.get("image").and_then(Node::as_str);
         let image = image.and_then(pin::image);
         pins.extend(image.map(|it| entry_for(it.repository, it.repository, it.tag)));

@@ -72,13 +72,6 @@ pub(super) fn text(node: &Node) -> Option<&str> {
     }
 }
 
-pub(super) fn items(node: Option<&Node>) -> &[Node] {
-    match node.map(|node| &node.data) {
-        Some(Data::List(items)) => items,
-        _ => &[],
-    }
-}
-
 pub(super) fn child(parent: &str, key: &str) -> String {
     let key = Path::root().key(key);
     match parent {
