@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 use towpath_model::GitProvider;
 
 use crate::check::Tally;
-use crate::client::{Client, Connection, Scheme, merge_answer, unless_gone};
+use crate::client::{Client, Connection, Scheme, merge_answer};
 use crate::fields::{Fields, by_id, is_fork, label_names, missing};
 use crate::paging::Paging;
 use crate::site::Site;
-use crate::{Among, Check, CheckState, Comment, Error, Forge, Merge, Proposal, PullRequest, State};
+use crate::{
+    Among, Check, CheckState, Comment, Error, Forge, Merge, Proposal, PullRequest, State, pulls,
+};
 
 const LABEL_COLOUR: &str = "#ededed";
 const FULL_PAGES: (&str, &str) = ("limit", "50");
@@ -35,7 +37,7 @@ impl Forge for Gitea {
     }
 
     fn get(&self, number: u64) -> Result<PullRequest, Error> {
-        read(&self.0.get(&format!("pulls/{number}"))?)
+        read(&pulls::get(&self.0, number)?)
     }
 
     /// There is no filter for the source branch.
@@ -47,21 +49,14 @@ impl Forge for Gitea {
     }
 
     fn open_requests(&self) -> Result<Vec<PullRequest>, Error> {
-        let query = [("state", "open"), FULL_PAGES];
-        let all = self
-            .0
-            .all_at_once("pulls", &query, Paging::Link, "number")?;
-        all.iter().map(read).collect()
+        pulls::all_open(&self.0, FULL_PAGES)?
+            .iter()
+            .map(read)
+            .collect()
     }
 
     fn open(&self, new: &Proposal<'_>) -> Result<PullRequest, Error> {
-        let body = json!({
-            "head": new.source,
-            "base": new.target,
-            "title": new.title,
-            "body": new.description,
-        });
-        read(&self.0.post("pulls", &body)?)
+        read(&pulls::open(&self.0, new)?)
     }
 
     /// Gitea passes over a label that does not exist, where other forges create it.
@@ -102,8 +97,7 @@ impl Forge for Gitea {
     }
 
     fn close(&self, pull: &PullRequest) -> Result<(), Error> {
-        let path = format!("pulls/{}", pull.number);
-        self.0.patch(&path, &json!({"state": "closed"})).map(drop)
+        pulls::close(&self.0, pull.number)
     }
 
     /// This list has no pages.
@@ -114,13 +108,11 @@ impl Forge for Gitea {
     }
 
     fn comment(&self, number: u64, body: &str) -> Result<String, Error> {
-        let path = format!("issues/{number}/comments");
-        self.0.post(&path, &json!({"body": body}))?.id()
+        pulls::comment(&self.0, number, body)
     }
 
     fn edit_comment(&self, _: u64, id: &str, body: &str) -> Result<bool, Error> {
-        let path = format!("issues/comments/{id}");
-        Ok(unless_gone(self.0.patch(&path, &json!({"body": body})))?.is_some())
+        pulls::edit_comment(&self.0, id, body)
     }
 
     fn checks(&self, commit: &str) -> Result<Vec<Check>, Error> {

@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 use towpath_model::GitProvider;
 
 use crate::check::Tally;
-use crate::client::{Client, Connection, Scheme, merge_answer, unless_gone, without_nulls};
+use crate::client::{Client, Connection, Scheme, merge_answer, without_nulls};
 use crate::fields::{Fields, by_id, is_fork, label_names};
 use crate::paging::Paging;
 use crate::site::Site;
-use crate::{Among, Check, CheckState, Comment, Error, Forge, Merge, Proposal, PullRequest, State};
+use crate::{
+    Among, Check, CheckState, Comment, Error, Forge, Merge, Proposal, PullRequest, State, pulls,
+};
 
 /// The next one no longer tells a pull request's `merge_commit_sha`.
 const API_VERSION: &str = "2022-11-28";
@@ -66,7 +68,7 @@ impl Forge for GitHub {
     }
 
     fn get(&self, number: u64) -> Result<PullRequest, Error> {
-        read(&self.client.get(&format!("pulls/{number}"))?)
+        read(&pulls::get(&self.client, number)?)
     }
 
     fn list(&self, source: &str, target: &str, among: Among) -> Result<Vec<PullRequest>, Error> {
@@ -81,21 +83,14 @@ impl Forge for GitHub {
     }
 
     fn open_requests(&self) -> Result<Vec<PullRequest>, Error> {
-        let query = [("state", "open"), FULL_PAGES];
-        let all = self
-            .client
-            .all_at_once("pulls", &query, Paging::Link, "number")?;
-        all.iter().map(read).collect()
+        pulls::all_open(&self.client, FULL_PAGES)?
+            .iter()
+            .map(read)
+            .collect()
     }
 
     fn open(&self, new: &Proposal<'_>) -> Result<PullRequest, Error> {
-        let body = json!({
-            "head": new.source,
-            "base": new.target,
-            "title": new.title,
-            "body": new.description,
-        });
-        read(&self.client.post("pulls", &body)?)
+        read(&pulls::open(&self.client, new)?)
     }
 
     fn label(&self, number: u64, labels: &[String]) -> Result<bool, Error> {
@@ -125,8 +120,7 @@ impl Forge for GitHub {
     }
 
     fn close(&self, pull: &PullRequest) -> Result<(), Error> {
-        let path = format!("pulls/{}", pull.number);
-        (self.client.patch(&path, &json!({"state": "closed"}))).map(drop)
+        pulls::close(&self.client, pull.number)
     }
 
     fn comments(&self, number: u64) -> Result<Vec<Comment>, Error> {
@@ -136,13 +130,11 @@ impl Forge for GitHub {
     }
 
     fn comment(&self, number: u64, body: &str) -> Result<String, Error> {
-        let path = format!("issues/{number}/comments");
-        self.client.post(&path, &json!({"body": body}))?.id()
+        pulls::comment(&self.client, number, body)
     }
 
     fn edit_comment(&self, _: u64, id: &str, body: &str) -> Result<bool, Error> {
-        let path = format!("issues/comments/{id}");
-        Ok(unless_gone(self.client.patch(&path, &json!({"body": body})))?.is_some())
+        pulls::edit_comment(&self.client, id, body)
     }
 
     /// As in branch protection, a check run and a status of one name both have to pass.

@@ -15,6 +15,7 @@ mod github;
 mod gitlab;
 mod paging;
 mod pull_request;
+mod pulls;
 mod refusal;
 mod site;
 #[cfg(test)]
