@@ -209,7 +209,7 @@ fn each_value(map: &mut Value, visit: fn(&mut Value)) {
         .for_each(visit);
 }
 
-fn remove(schema: &mut Value, keys: &[&str]) {
+pub(crate) fn remove(schema: &mut Value, keys: &[&str]) {
     if let Some(fields) = schema.as_object_mut() {
         fields.retain(|key, _| !keys.contains(&key.as_str()));
     }

@@ -226,13 +226,42 @@ fn slips_that_would_otherwise_pass_as_text_are_found() {
 - {uses: fail, if: vars.a}
 - {uses: fail, config: {message: 'v{{ imageFrom().Tag }}'}}
 - {uses: fail, config: {message: '{{ .Values.a }} ${HOME}'}}
+- {uses: compose-output, config: {a: {{ imageFrom().Tag }}, b: {'{c}': null}}}
 - {task: {name: work}, vars: [{name: cuont, value: '2'}]}";
     assert_eq!(
         lint(steps, &[&task]),
         [
             "`if` takes an expression, as in `${{ vars.a }}`",
             "this is plain text; an expression goes in `${{ }}`",
+            "this is a map; an expression goes in `${{ }}`",
             "the task `work` has no variable `cuont`; did you mean `count`?"
         ]
     );
+}
+
+#[test]
+fn a_tag_that_is_always_empty_is_found_unless_it_is_allowed_for() {
+    let findings = |strategy: &str, steps: &str| {
+        let git = format!("git: {{repoURL: app.git, commitSelectionStrategy: {strategy}}}");
+        User::with(&[&warehouse(&git), &stage("dev", "direct: true", steps)]).findings()
+    };
+    let bare = showing("commitFrom().Tag");
+    let found = findings("NewestFromBranch", &bare);
+    assert!(
+        matches!(&found[..], [it] if it.contains("is always empty")),
+        "{found:?}"
+    );
+
+    let guarded = bare.replace("uses:", "if: \"${{ commitFrom().Tag != '' }}\", uses:");
+    for (strategy, steps) in [
+        ("SemVer", bare),
+        ("NewestFromBranch", guarded),
+        ("NewestFromBranch", showing("commitFrom().ID")),
+        (
+            "NewestFromBranch",
+            showing("commitFrom().Tag == '' ? 'none' : commitFrom().Tag"),
+        ),
+    ] {
+        assert_eq!(findings(strategy, &steps), [""; 0], "{steps}");
+    }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::structural::{OPEN, Schemas};
+use crate::schema::remove;
 use crate::{Pipeline, WarehouseSpec};
 
 const NO_EFFECT: &str = "Accepted for Kargo's sake. It has no effect.";
@@ -85,10 +86,4 @@ fn only_describe(schema: &mut Value) {
 pub(super) fn fields(schema: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
     let fields = schema.get_mut("properties").and_then(Value::as_object_mut);
     fields.into_iter().flatten()
-}
-
-fn remove(schema: &mut Value, keywords: &[&str]) {
-    if let Some(schema) = schema.as_object_mut() {
-        schema.retain(|key, _| !keywords.contains(&key.as_str()));
-    }
 }

@@ -11,27 +11,36 @@ impl Data {
         matches!(self, Self::String(text) if !is_literal(text))
     }
 
-    /// What each expression in a key or a value asks for, and where under `path` it stands.
-    pub fn mentions(&self, path: &FieldPath) -> Vec<(FieldPath, Mention)> {
-        let in_text = |text: &str, path: &FieldPath| -> Vec<_> {
-            let found = Template::parse(text)
-                .into_iter()
-                .flat_map(|it| it.mentions());
-            found.map(|mention| (path.clone(), mention)).collect()
-        };
+    /// Each key and value that may hold an expression, and where under `path` it stands.
+    pub(crate) fn templates(&self, path: &FieldPath) -> Vec<(FieldPath, &str)> {
         match self {
-            Self::String(text) if text.contains('$') => in_text(text, path),
+            Self::String(text) if text.contains('$') => vec![(path.clone(), text)],
             Self::List(items) => (items.iter().enumerate())
-                .flat_map(|(index, item)| item.mentions(&path.index(index)))
+                .flat_map(|(index, item)| item.templates(&path.index(index)))
                 .collect(),
             Self::Map(map) => (map.iter())
                 .flat_map(|(key, item)| {
                     let path = path.key(key);
-                    [in_text(key, &path), item.mentions(&path)].concat()
+                    let own = key.contains('$').then(|| (path.clone(), key.as_str()));
+                    own.into_iter().chain(item.templates(&path))
                 })
                 .collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// What each expression in a key or a value asks for, and where under `path` it stands.
+    pub fn mentions(&self, path: &FieldPath) -> Vec<(FieldPath, Mention)> {
+        let in_template = |(path, text): (FieldPath, &str)| {
+            let found = Template::parse(text)
+                .into_iter()
+                .flat_map(|it| it.mentions());
+            found.map(move |mention| (path.clone(), mention))
+        };
+        self.templates(path)
+            .into_iter()
+            .flat_map(in_template)
+            .collect()
     }
 
     /// The paths that it allows to be nil.

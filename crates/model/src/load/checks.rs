@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use regex::Regex;
 
 use super::config::check_expressions;
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 use crate::data::FieldPath;
 use crate::decide::CredentialKind;
 use crate::{FreightSpec, Meta, Secret, SelectionPolicy, StageSpec, Step};

@@ -40,6 +40,9 @@ pub(super) fn check(data: &Data, schema: &Schema, path: &FieldPath, document: &D
                 }
                 if *value != Data::Null {
                     check(value, schema, &path.key(key), document);
+                } else if key.starts_with('{') && is_near_miss(&format!("{{{key}")) {
+                    // To YAML, an unquoted `{{ a }}` is a map with the key `{ a }`.
+                    document.undefined(path, "this is a map; an expression goes in `${{ }}`");
                 }
             }
         }
@@ -53,18 +56,20 @@ pub(super) fn check_expressions(data: &Data, path: &FieldPath, document: &Docume
 }
 
 pub(super) fn check_template(text: &str, path: &FieldPath, document: &Document<'_>) {
-    static NEAR_MISS: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(\$\{|\{\{) *(vars\.|ctx\.|outputs[.\[]|(image|commit|chart)From\()").ok()
-    });
     match Template::parse(text) {
         Err(error) => document.error(path, error),
-        Ok(template) if template.is_literal() => {
-            if text.contains('{') && NEAR_MISS.iter().any(|slip| slip.is_match(text)) {
-                document.undefined(path, "this is plain text; an expression goes in `${{ }}`");
-            }
+        Ok(template) if template.is_literal() && is_near_miss(text) => {
+            document.undefined(path, "this is plain text; an expression goes in `${{ }}`");
         }
         Ok(_) => {}
     }
+}
+
+fn is_near_miss(text: &str) -> bool {
+    static NEAR_MISS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(\$\{|\{\{) *(vars\.|ctx\.|outputs[.\[]|(image|commit|chart)From\()").ok()
+    });
+    text.contains('{') && NEAR_MISS.iter().any(|slip| slip.is_match(text))
 }
 
 fn misfit(data: &Data, schema: &Schema) -> Option<String> {

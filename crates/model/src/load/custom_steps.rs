@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value as Schema;
 use towpath_expr::Value;
 
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 use super::{StepCatalog, schema_keywords};
 use crate::data::{self, Data, FieldPath};
 use crate::{CustomStepSpec, PluginEffects, Step};

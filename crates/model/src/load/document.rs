@@ -8,90 +8,13 @@ use serde::de::DeserializeOwned;
 use towpath_edit::{Data as Read, Node, yaml};
 
 use super::diagnostic::{Diagnostic, Severity, SourceText};
+use super::kind::Kind;
 use super::place::Place;
 use crate::data::{self, Data, FieldPath, Problem};
 use crate::{
     API_VERSION, KARGO_API_VERSION, KARGO_ENTERPRISE_API_VERSION, ROLLOUTS_API_VERSION,
     did_you_mean,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
-    Project,
-    ProjectConfig,
-    ClusterConfig,
-    Warehouse,
-    Freight,
-    Stage,
-    PromotionTask,
-    ClusterPromotionTask,
-    PromotionTemplate,
-    ClusterPromotionTemplate,
-    AnalysisTemplate,
-    ClusterAnalysisTemplate,
-    Pipeline,
-    CustomStep,
-    MessageChannel,
-    ClusterMessageChannel,
-    EventRouter,
-    Secret,
-    ConfigMap,
-}
-
-impl Kind {
-    pub(super) const ALL: [Self; 19] = [
-        Self::Project,
-        Self::ProjectConfig,
-        Self::ClusterConfig,
-        Self::Warehouse,
-        Self::Freight,
-        Self::Stage,
-        Self::PromotionTask,
-        Self::ClusterPromotionTask,
-        Self::PromotionTemplate,
-        Self::ClusterPromotionTemplate,
-        Self::AnalysisTemplate,
-        Self::ClusterAnalysisTemplate,
-        Self::Pipeline,
-        Self::CustomStep,
-        Self::MessageChannel,
-        Self::ClusterMessageChannel,
-        Self::EventRouter,
-        Self::Secret,
-        Self::ConfigMap,
-    ];
-
-    pub(super) fn is_core(self) -> bool {
-        matches!(self, Self::Secret | Self::ConfigMap)
-    }
-
-    pub(super) fn is_analysis(self) -> bool {
-        matches!(self, Self::AnalysisTemplate | Self::ClusterAnalysisTemplate)
-    }
-
-    fn is_for_messages(self) -> bool {
-        matches!(
-            self,
-            Self::MessageChannel | Self::ClusterMessageChannel | Self::EventRouter
-        )
-    }
-
-    fn is_ours_alone(self) -> bool {
-        matches!(
-            self,
-            Self::Pipeline
-                | Self::CustomStep
-                | Self::PromotionTemplate
-                | Self::ClusterPromotionTemplate
-        )
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
 
 /// Manifests written for Kargo are forgiven what its API server would drop.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,7 +60,7 @@ pub(super) fn resources<'a>(
 ) -> Vec<(Kind, Document<'a>)> {
     let mut found = Vec::new();
     for node in read(text, diagnostics).into_iter().flat_map(unwrap_list) {
-        let dialect = match field(&node, "apiVersion") {
+        let dialect = match node.string_at("apiVersion") {
             Some(version) if version.starts_with("towpath.dev") => Dialect::Towpath,
             _ => Dialect::Kargo,
         };
@@ -155,12 +78,10 @@ pub(super) fn resources<'a>(
     found
 }
 
-fn field<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
-    node.get(key)?.as_str()
-}
-
 fn unwrap_list(node: Node) -> Vec<Node> {
-    let is_list = field(&node, "kind").is_some_and(|kind| kind.ends_with("List"));
+    let is_list = node
+        .string_at("kind")
+        .is_some_and(|kind| kind.ends_with("List"));
     match node.get("items").map(|items| &items.data) {
         Some(Read::List(items)) if is_list => items.to_vec(),
         _ => vec![node],
@@ -198,9 +119,9 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn kind(&self) -> Option<Kind> {
-        let name = field(&self.root, "kind")?;
+        let name = self.root.string_at("kind")?;
         let kind = Kind::ALL.into_iter().find(|kind| kind.to_string() == name);
-        let api_version = field(&self.root, "apiVersion");
+        let api_version = self.root.string_at("apiVersion");
         let group = api_version.and_then(|version| version.split('/').next());
         match (api_version, group) {
             (Some("v1"), _) => kind.filter(|kind| kind.is_core() && !self.is_helm_template()),
@@ -229,7 +150,7 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn is_for_rollouts(&self) -> bool {
-        field(&self.root, "apiVersion") == Some(ROLLOUTS_API_VERSION)
+        self.root.string_at("apiVersion") == Some(ROLLOUTS_API_VERSION)
     }
 
     /// `name: {{ .Release.Name }}` is valid YAML: a map whose key is a map.
@@ -251,7 +172,7 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn name(&self) -> Option<&str> {
-        field(self.root.get("metadata")?, "name")
+        self.root.get("metadata")?.string_at("name")
     }
 
     /// The whole document, reporting duplicate keys.
@@ -394,7 +315,7 @@ impl<'a> Document<'a> {
                 .diagnostic(severity, path.offset(&self.root), text.to_string());
         diagnostic
             .excerpt
-            .take_if(|_| field(&self.root, "kind") == Some("Secret"));
+            .take_if(|_| self.root.string_at("kind") == Some("Secret"));
         diagnostic
     }
 }

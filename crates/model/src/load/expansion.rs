@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::document::Kind;
+use super::kind::Kind;
 use super::loader::{Loader, Source};
 use crate::data::Data;
 use crate::{API_VERSION, Project};

@@ -1,6 +1,7 @@
 //! Fields that Kargo knows and that do nothing here. Each is reported, then dropped.
 
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 use super::legacy::each;
 use crate::data::Data;
 

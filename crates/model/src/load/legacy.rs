@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::document::Kind;
+use super::kind::Kind;
 use super::legacy_steps;
 use crate::data::{Data, FieldPath};
 

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use towpath_edit::Node;
 
-use super::document::{Document, Kind};
-use super::{Diagnostic, StepCatalog, kinds};
+use super::document::Document;
+use super::kind::Kind;
+use super::{Diagnostic, StepCatalog, filing, naming};
 use crate::data::FieldPath;
 use crate::{Manifests, Meta};
 
@@ -83,7 +84,7 @@ impl<'a> Loader<'a> {
             Some(_) => Meta::new(&metadata.namespace, &metadata.name),
             None => metadata.clone(),
         };
-        let added = kinds::add(kind, metadata, &document, self.catalog, &mut self.manifests);
+        let added = filing::add(kind, metadata, &document, self.catalog, &mut self.manifests);
         self.sources.push(Source {
             kind,
             metadata: kept,
@@ -96,9 +97,9 @@ impl<'a> Loader<'a> {
 
     /// Reserves its name for the next source, unless the name is faulty or taken.
     fn admit(&mut self, kind: Kind, document: &Document<'_>) -> Option<Meta> {
-        let metadata = kinds::metadata(kind, document, &self.default_project)?;
+        let metadata = naming::metadata(kind, document, &self.default_project)?;
         let (key, path) = (
-            kinds::identity(kind, &metadata, document),
+            naming::identity(kind, &metadata, document),
             FieldPath::of("metadata.name"),
         );
         if let Some(first) = self.defined.get(&key) {

@@ -2,7 +2,8 @@
 
 use towpath_expr::{Mention, Template};
 
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 use super::loader::Loader;
 use crate::data::FieldPath;
 use crate::{

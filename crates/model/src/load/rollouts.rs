@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use towpath_edit::{Data as Read, Node};
 
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 
 pub(super) fn silence_unused(documents: &mut [(Kind, Document<'_>)]) {
     let mut named = HashSet::new();

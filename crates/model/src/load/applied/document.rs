@@ -10,8 +10,9 @@ use towpath_edit::{Data as Read, Entry as Field, Node};
 use super::texts_of;
 use crate::data::{self, FieldPath};
 use crate::load::diagnostic::{SourceText, tidy};
-use crate::load::document::{self, Document, Kind};
-use crate::load::kinds::{self, SHARED_NAMESPACES};
+use crate::load::document::{self, Document};
+use crate::load::kind::Kind;
+use crate::load::naming::{self, SHARED_NAMESPACES};
 use crate::load::{Diagnostic, Loaded, SourceFile, checks, default_project};
 use crate::{CustomStepSpec, ModuleSource, SYSTEM_NAMESPACES, decide};
 
@@ -40,9 +41,9 @@ impl Identity {
             let known = Kind::ALL.map(|it| it.to_string()).join(", ");
             format!("`{kind}` is no kind of manifest; choose from {known}")
         })?;
-        let project = kinds::namespace(kind, name, project);
+        let project = naming::namespace(kind, name, project);
         Ok(Self {
-            name: kinds::sole_name(kind, project).unwrap_or(name).to_owned(),
+            name: naming::sole_name(kind, project).unwrap_or(name).to_owned(),
             project: project.to_owned(),
             kind: kind.to_string(),
         })
@@ -169,11 +170,11 @@ pub(super) fn entries<'a>(
     }
     let (project, mut entries) = (default_project(project, &documents), Vec::new());
     for (kind, document) in documents {
-        let Some(metadata) = kinds::metadata(kind, &document, &project) else {
+        let Some(metadata) = naming::metadata(kind, &document, &project) else {
             diagnostics.extend(document.into_diagnostics());
             continue;
         };
-        let (_, project, mut name) = kinds::identity(kind, &metadata, &document);
+        let (_, project, mut name) = naming::identity(kind, &metadata, &document);
         // Freight with no alias is known by its place, which storing does not keep.
         if kind == Kind::Freight && name == document.place(&FieldPath::default()) {
             name = match metadata.name.is_empty() {

@@ -1,6 +1,9 @@
 //! What an expression names, against what it will be able to see.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexMap;
+use regex::Regex;
 use towpath_expr::{Mention, Value};
 
 use crate::artifact_functions::sample_artifact;
@@ -114,7 +117,30 @@ impl<'a> Sight<'a> {
             };
             Some((at.clone(), finding?))
         };
-        mentions.iter().filter_map(finding).collect()
+        let findings = mentions.iter().filter_map(finding);
+        findings.chain(self.empty_tags(data)).collect()
+    }
+
+    /// Only where the tag is written as it is, since a longer expression may allow for an empty one.
+    fn empty_tags(&self, data: &Data) -> Vec<(FieldPath, Finding)> {
+        static BARE_TAG: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r"\$\{\{ *commitFrom\([^()]*\)\.Tag *\}\}").ok());
+        let finding = |(at, text): (FieldPath, &str)| {
+            // Most manifests are spared compiling the pattern.
+            let is_bare = text.contains("commitFrom(") && BARE_TAG.as_ref()?.is_match(text);
+            if !is_bare || !self.condition.is_empty() {
+                return None;
+            }
+            let freight = self.possible_freight()?;
+            let commits = Vec::from_iter(freight.iter().flat_map(|it| &it.commits));
+            let is_empty = !commits.is_empty() && commits.iter().all(|it| it.tag.is_empty());
+            let text = "`commitFrom().Tag` is always empty, as the subscription follows a branch";
+            let finding = is_empty.then(|| Finding::depending_on_stage(text.to_owned()))?;
+            let hint = "; use `.ID`, or follow tags with `commitSelectionStrategy: SemVer`";
+            Some((at, finding.hint(hint)?))
+        };
+        let templates = data.templates(&FieldPath::default());
+        templates.into_iter().filter_map(finding).collect()
     }
 
     /// With the length of the part of `path` that is missing.
@@ -265,6 +291,10 @@ impl<'a> Sight<'a> {
                 match &subscription.source {
                     Source::Git(git) => freight.commits.push(Commit {
                         repo_url: git.repo_url.clone(),
+                        tag: match git.commit_selection_strategy.walks_history() {
+                            true => String::new(),
+                            false => "any".to_owned(),
+                        },
                         ..Commit::default()
                     }),
                     Source::Image(image) => freight.images.push(Image {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::data::FieldPath;
-use crate::load::document::Kind;
+use crate::load::kind::Kind;
 use crate::load::loader::Loader;
 use crate::order::Order;
 use crate::{AvailabilityStrategy, FreightRequest, Project, Stage};

@@ -10,7 +10,7 @@ mod recipes;
 
 use std::collections::HashSet;
 
-use super::document::Kind;
+use super::kind::Kind;
 use super::loader::Loader;
 
 pub(super) fn check(loader: &Loader<'_>) {

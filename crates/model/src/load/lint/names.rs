@@ -1,7 +1,7 @@
 //! The Warehouses and Stages that resources name.
 
 use crate::data::{Data, FieldPath};
-use crate::load::document::Kind;
+use crate::load::kind::Kind;
 use crate::load::loader::{Loader, Source};
 use crate::{Parse, Pattern, Project, Stage, did_you_mean};
 

@@ -4,7 +4,8 @@ use towpath_expr::Mention;
 
 use crate::data::{self, Data, FieldPath};
 use crate::load::checks::name_fault;
-use crate::load::document::{Document, Kind};
+use crate::load::document::Document;
+use crate::load::kind::Kind;
 use crate::load::loader::Source;
 use crate::{
     IndexKey, Manifests, Project, RECEIVER_FUNCTIONS, RECEIVER_VARIABLES, TargetLabels,

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use super::expressions::{Finding, Sight};
 use crate::data::{Data, FieldPath};
 use crate::decide::{self, DEEPEST_CALL, RecipeError};
-use crate::load::document::{Document, Kind};
+use crate::load::document::Document;
+use crate::load::kind::Kind;
 use crate::load::loader::{Loader, Source};
 use crate::{
     Meta, Project, PromotionTemplate, Stage, Step, TaskKind, TaskReference, TemplateReference, Var,

@@ -10,7 +10,8 @@ mod rewrite;
 use towpath_edit::{Node, yaml};
 
 use super::diagnostic::{Severity, SourceText};
-use super::document::{Dialect, Document, Kind};
+use super::document::{Dialect, Document};
+use super::kind::Kind;
 use super::legacy::{self, Map, each};
 use super::{Diagnostic, Loaded, SourceFile, StepCatalog, manifests};
 use crate::API_VERSION;

@@ -7,7 +7,7 @@ use super::{documents, kind_of, list_items};
 use crate::API_VERSION;
 use crate::data::Data;
 use crate::load::diagnostic::{Severity, SourceText};
-use crate::load::document::Kind;
+use crate::load::kind::Kind;
 use crate::load::{Diagnostic, SourceFile};
 
 /// The namespace of each ProjectConfig. One that gives none could be any project's.

@@ -22,7 +22,8 @@ use towpath_edit::Node;
 use self::drafts::Draft;
 use self::origins::Origins;
 use self::tree::{At, Tree};
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
 use super::loader::Loader;
 use crate::{API_VERSION, Meta, PIPELINE_LABEL, PREVIEW_LABEL, Project};
 

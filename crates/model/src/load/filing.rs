@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
-use super::document::{Document, Kind};
+use super::document::Document;
+use super::kind::Kind;
+use super::naming::{SHARED_NAMESPACES, alias};
+use super::secrets::secret_data;
 use super::{
     StepCatalog, checks, custom_steps, inert, legacy, links, messages, steps, subscriptions,
     windows,
@@ -16,79 +17,6 @@ use crate::{
     CustomStep, Declared, FreightSpec, Manifests, MessageChannel, Meta, Pipeline, PipelineSpec,
     PipelineStage, Project, ProjectConfigSpec, Recipe, Resources, Secret, StageSpec, TemplateSpec,
 };
-
-/// Secrets, ConfigMaps and CustomSteps here serve every project.
-pub(super) const SHARED_NAMESPACES: [&str; 2] =
-    ["towpath-shared-resources", "kargo-shared-resources"];
-
-/// What Kubernetes adds to an object, and so what a manifest exported from a cluster carries.
-const CLUSTER_METADATA: [&str; 9] = [
-    "creationTimestamp",
-    "deletionTimestamp",
-    "finalizers",
-    "generation",
-    "managedFields",
-    "ownerReferences",
-    "resourceVersion",
-    "selfLink",
-    "uid",
-];
-
-pub(super) fn metadata(kind: Kind, document: &Document<'_>, project: &str) -> Option<Meta> {
-    let mut data = match document.part("metadata") {
-        Data::Null => Data::Map(Default::default()),
-        data => data,
-    };
-    if let Some(map) = data.as_map_mut() {
-        map.retain(|key, _| !CLUSTER_METADATA.contains(&key.as_str()));
-        if kind == Kind::Freight {
-            map.entry("name".to_owned())
-                .or_insert(Data::String(String::new()));
-        }
-    }
-    let mut metadata: Meta = document.decode(&data, &FieldPath::of("metadata"))?;
-    let written = Some(metadata.namespace.as_str()).filter(|it| !it.is_empty());
-    metadata.namespace = namespace(kind, &metadata.name, written.unwrap_or(project)).to_owned();
-    (kind.is_core() || checks::names(kind, &metadata, document)).then_some(metadata)
-}
-
-/// Of the resource called `name` that is given for `project`.
-pub(super) fn namespace<'a>(kind: Kind, name: &'a str, project: &'a str) -> &'a str {
-    match kind {
-        Kind::Project => name,
-        Kind::ClusterConfig
-        | Kind::ClusterAnalysisTemplate
-        | Kind::ClusterMessageChannel
-        | Kind::ClusterPromotionTask
-        | Kind::ClusterPromotionTemplate => "",
-        _ => project,
-    }
-}
-
-/// For a kind of which there is only one, whatever it is called.
-pub(super) fn sole_name(kind: Kind, namespace: &str) -> Option<&str> {
-    match kind {
-        Kind::ProjectConfig => Some(namespace),
-        Kind::ClusterConfig => Some("cluster"),
-        _ => None,
-    }
-}
-
-/// Two resources with the same identity are one thing defined twice.
-pub(super) fn identity(
-    kind: Kind,
-    metadata: &Meta,
-    document: &Document<'_>,
-) -> (Kind, String, String) {
-    let name = match kind {
-        Kind::Freight => match alias(metadata, &document.part("alias")) {
-            Some(alias) => alias,
-            None => document.place(&FieldPath::default()),
-        },
-        _ => (sole_name(kind, &metadata.namespace).unwrap_or(&metadata.name)).to_owned(),
-    };
-    (kind, metadata.namespace.clone(), name)
-}
 
 pub(super) fn add(
     kind: Kind,
@@ -315,21 +243,6 @@ fn spec<T: serde::de::DeserializeOwned>(body: &Data, document: &Document<'_>) ->
     )
 }
 
-/// Freight is named by its content, so any other name given to it serves as its alias.
-fn alias(metadata: &Meta, written: &Data) -> Option<String> {
-    let name = metadata.name.as_str();
-    let is_fingerprint = name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    [
-        written.text(),
-        metadata.own_label("alias"),
-        (!is_fingerprint).then_some(name),
-    ]
-    .into_iter()
-    .flatten()
-    .find(|alias| !alias.is_empty())
-    .map(str::to_owned)
-}
-
 fn project_of<'a>(manifests: &'a mut Manifests, metadata: &Meta) -> &'a mut Project {
     let name = &metadata.namespace;
     (manifests.projects.entry(name.clone())).or_insert_with(|| Project {
@@ -346,42 +259,7 @@ fn resources_of<'a>(manifests: &'a mut Manifests, metadata: &Meta) -> &'a mut Re
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct SecretBody {
-    data: BTreeMap<String, String>,
-    string_data: BTreeMap<String, String>,
-}
-
-#[derive(Default, Deserialize)]
 #[serde(default)]
 struct ConfigMapBody {
     data: BTreeMap<String, String>,
-}
-
-fn secret_data(body: &Data, document: &Document<'_>) -> Option<BTreeMap<String, String>> {
-    // `{password:hunter2}` makes a key of the value, which no message may then quote.
-    for part in ["data", "stringData"] {
-        let mut fields = body.get(part).and_then(Data::as_map).into_iter().flatten();
-        if let Some((key, _)) =
-            fields.find(|(key, it)| **it == Data::Null && key.contains([':', '=']))
-        {
-            let message = "this key has no value; put `: ` between the two, with the space";
-            document.error(&FieldPath::of(part).key(key), message);
-            return None;
-        }
-    }
-    let body: SecretBody = document.decode(body, &FieldPath::default())?;
-    let mut data = BTreeMap::new();
-    for (key, encoded) in body.data {
-        let encoded: String = encoded.split_whitespace().collect();
-        match STANDARD.decode(encoded) {
-            Ok(bytes) => drop(data.insert(key, String::from_utf8_lossy(&bytes).into_owned())),
-            Err(_) => document.error(
-                &FieldPath::of("data").key(&key),
-                format!("`{key}` is not base64; plain text goes under `stringData`"),
-            ),
-        }
-    }
-    data.extend(body.string_data);
-    Some(data)
 }
