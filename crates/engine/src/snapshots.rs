@@ -25,12 +25,8 @@ impl Engine {
         project: &'a Project,
         stages: impl IntoIterator<Item = &'s Stage>,
     ) -> Result<Snapshot<'a>, Error> {
-        let (mut statuses, mut warehouses) = (BTreeMap::new(), BTreeSet::new());
         let stages = Vec::from_iter(stages);
-        let stored = self.stored::<StageStatus>(project.name());
-        for name in with_sources(project, &stages) {
-            statuses.extend(stored.get(name)?.map(|it| (it.metadata.name, it.status)));
-        }
+        let (statuses, mut warehouses) = (self.statuses_for(project, &stages)?, BTreeSet::new());
         for stage in &stages {
             let requests = stage.spec.requested_freight.iter();
             warehouses.extend(requests.map(|request| &request.origin.name));
@@ -42,6 +38,23 @@ impl Engine {
             freight.extend(self.freight_of(project.name(), warehouse)?);
         }
         Ok(self.snapshot_with(project, freight, statuses))
+    }
+
+    /// Enough to tell whether this Freight is due in the Stage, though not whether any is newer. The
+    /// Warehouse's other Freight may each name hundreds of Stages.
+    pub(crate) fn snapshot_about<'a>(
+        &'a self,
+        project: &'a Project,
+        stage: &Stage,
+        freight: &str,
+    ) -> Result<Snapshot<'a>, Error> {
+        let statuses = self.statuses_for(project, &[stage])?;
+        let running = statuses.values().flat_map(|it| it.current_freight.values());
+        let mut found = Vec::new();
+        for name in BTreeSet::from_iter(running.map(|it| &*it.name).chain([freight])) {
+            found.extend(self.stored(project.name()).get(name)?);
+        }
+        Ok(self.snapshot_with(project, found, statuses))
     }
 
     /// Whether a glance has this Freight, and that which the Stage runs, as they are now. Whatever else
@@ -72,6 +85,18 @@ impl Engine {
     ) -> Result<Snapshot<'a>, Error> {
         let freight = self.freight_of(project.name(), warehouse)?;
         Ok(self.snapshot_with(project, freight, BTreeMap::new()))
+    }
+
+    fn statuses_for(
+        &self,
+        project: &Project,
+        stages: &[&Stage],
+    ) -> Result<BTreeMap<String, StageStatus>, Error> {
+        let (stored, mut statuses) = (self.stored(project.name()), BTreeMap::new());
+        for name in with_sources(project, stages) {
+            statuses.extend(stored.get(name)?.map(|it| (it.metadata.name, it.status)));
+        }
+        Ok(statuses)
     }
 
     fn freight_of(&self, project: &str, warehouse: &str) -> Result<Vec<Freight>, Error> {

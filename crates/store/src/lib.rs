@@ -7,6 +7,7 @@
 mod fenced;
 mod git;
 mod kubernetes;
+mod queue;
 mod sqlite;
 mod typed;
 

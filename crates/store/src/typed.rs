@@ -1,11 +1,8 @@
 //! The store in terms of the model's types.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::marker::PhantomData;
-use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -15,7 +12,7 @@ use towpath_model::{
     PromotionStatus, StageStatus, WAREHOUSE_LABEL, WarehouseStatus,
 };
 
-use crate::{Collection, Error, Record, Store};
+use crate::{Collection, Error, Record, Store, queue};
 
 /// The status of a kind that is stored. It names the kind because some kinds store nothing else.
 pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
@@ -81,6 +78,12 @@ impl Stored for WarehouseStatus {
 }
 
 type Of<S> = Object<<S as Stored>::Spec, S>;
+
+enum Swap<S: Stored> {
+    Needless(Of<S>),
+    /// Not decoded, since few callers want it.
+    Made(Record),
+}
 
 /// One kind in one project.
 pub struct Typed<'a, S> {
@@ -154,18 +157,27 @@ impl<'a, S: Stored> Typed<'a, S> {
         Self::decode(self.store.update_spec(S::KIND, &Self::encode(object)?)?)
     }
 
-    pub fn update_status(&self, object: &Of<S>) -> Result<Of<S>, Error> {
-        Self::decode(self.store.update_status(S::KIND, &Self::encode(object)?)?)
+    /// Applies `change` to the latest status, again after each lost race. False if there is no such
+    /// object.
+    pub fn change_status(&self, name: &str, change: impl Fn(&mut S)) -> Result<bool, Error> {
+        Ok(self.swap_status(name, change)?.is_some())
     }
 
-    /// Applies `change` to the latest status, again after each lost race. None if there is no such
-    /// object.
-    pub fn change_status(
+    /// As [`Self::change_status`], and gives the object as it is afterwards.
+    pub fn with_changed_status(
         &self,
         name: &str,
         change: impl Fn(&mut S),
     ) -> Result<Option<Of<S>>, Error> {
-        let mut turn = None;
+        Ok(match self.swap_status(name, change)? {
+            Some(Swap::Made(record)) => Some(Self::decode(record)?),
+            Some(Swap::Needless(object)) => Some(object),
+            None => None,
+        })
+    }
+
+    fn swap_status(&self, name: &str, change: impl Fn(&mut S)) -> Result<Option<Swap<S>>, Error> {
+        let mut turn = queue::join_if_busy(name);
         loop {
             let Some(mut object) = self.get(name)? else {
                 return Ok(None);
@@ -173,11 +185,11 @@ impl<'a, S: Stored> Typed<'a, S> {
             let before = object.status.clone();
             change(&mut object.status);
             if object.status == before {
-                return Ok(Some(object));
+                return Ok(Some(Swap::Needless(object)));
             }
-            match self.update_status(&object) {
-                Err(Error::Conflict { .. }) => turn = turn.or_else(|| take_turn(name)),
-                written => return written.map(Some),
+            match self.store.update_status(S::KIND, &Self::encode(&object)?) {
+                Err(Error::Conflict { .. }) => turn = turn.or_else(|| queue::join(name)),
+                written => return Ok(Some(Swap::Made(written?))),
             }
         }
     }
@@ -253,18 +265,9 @@ impl<S: Stored<Spec = ()>> Typed<'_, S> {
     /// As [`Self::change_status`], for kinds whose spec lives in the manifests: the object is
     /// created when its status is first written.
     pub fn set_status(&self, name: &str, change: impl Fn(&mut S)) -> Result<(), Error> {
-        while self.change_status(name, &change)?.is_none() {
+        while !self.change_status(name, &change)? {
             self.ensure(Meta::new(self.project, name), ())?;
         }
         Ok(())
     }
-}
-
-/// Those in this process who have lost a race for one object try again one at a time. All at once,
-/// a hundred of them would need thousands of attempts.
-fn take_turn(name: &str) -> Option<MutexGuard<'static, ()>> {
-    static TURNS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(name);
-    // Whoever has the turn may be waiting for a store that is away.
-    TURNS[hash as usize % TURNS.len()].try_lock_for(Duration::from_secs(1))
 }

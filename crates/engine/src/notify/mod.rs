@@ -8,6 +8,7 @@ mod chronicle;
 mod courier;
 mod deliver;
 mod notice;
+mod occasions;
 mod occurrence;
 mod scope;
 
@@ -26,7 +27,7 @@ use towpath_store::Stored;
 
 pub(crate) use self::courier::Courier;
 pub use self::deliver::{Attempt, Fate};
-pub(crate) use self::occurrence::awaited_pull_request;
+pub(crate) use self::occasions::awaited_pull_request;
 pub use self::occurrence::{FreightFacts, Occurrence, PromotionFacts};
 use self::scope::Scope;
 pub use self::scope::router_reference;

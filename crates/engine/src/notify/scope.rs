@@ -13,20 +13,20 @@ use crate::Runtime;
 const HEAD: &str = "\
 ## In an EventRouter
 
-For a [router's](notifications.md) `when`, `output` and `groupingKey`. In the examples, a command has promoted to `prod`.";
+For a [router's](reference/notifications.md) `when`, `output` and `groupingKey`. In the examples, a command has promoted to `prod`.";
 
 type Read = fn(&Runtime, &Occurrence, &Json) -> Json;
 
 const VARIABLES: Glossary<Read> = Glossary(&[
     Term {
         usage: "type",
-        meaning: "the event's [type](notifications.md#events)",
+        meaning: "the event's [type](reference/notifications.md#events)",
         example: ("type", r#""PromotionSucceeded""#),
         answer: |_, event, _| json!(event.kind),
     },
     Term {
         usage: "event",
-        meaning: "its [fields](notifications.md#events)",
+        meaning: "its [fields](reference/notifications.md#events)",
         example: ("event.stageName", r#""prod""#),
         answer: |_, event, _| event.payload(),
     },

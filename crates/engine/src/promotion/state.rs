@@ -88,7 +88,7 @@ impl Engine {
     ) -> Result<Promotion, Error> {
         self.doubt_failure(promotion, progress)?;
         let stored = self.stored::<PromotionStatus>(promotion.project());
-        (stored.change_status(promotion.name(), |status| status.clone_from(progress))?)
+        (stored.with_changed_status(promotion.name(), |status| status.clone_from(progress))?)
             .ok_or_else(|| Error::unknown("Promotion", promotion.name(), []))
     }
 

@@ -303,7 +303,10 @@ impl Engine {
                 && time > snapshot.now
             {
                 sequel.at(time, Task::Stage, stage.name());
-            } else if self.promote_if_due(project, stage, request, &[])?.is_some() {
+            } else if self
+                .promote_if_due(project, stage, request, None, &[])?
+                .is_some()
+            {
                 break;
             }
         }

@@ -1,17 +1,17 @@
 //! Does everything that is due now: discovery, health, unfinished promotions, verification and
 //! auto-promotion.
 
+mod due;
 mod report;
 mod together;
 
 use std::time::Instant;
 
 use towpath_model::decide::{self, Next, Snapshot};
-use towpath_model::{FreightRequest, Phase, Project, Stage, Trigger, Warehouse};
+use towpath_model::{Phase, Project, Stage, Warehouse};
 
 pub use self::report::{RunReport, StageError, StageHealth};
-use self::together::{Companies, is_only_due};
-use crate::promotion::draft;
+use self::together::{Companies, only_due};
 use crate::side_by_side::side_by_side;
 use crate::{Engine, Error, HistoryEntry, Patience};
 
@@ -74,35 +74,43 @@ impl Engine {
                 continue;
             }
             // Where writes are dear, a crowd would only wait for the store, and its claims run out.
-            if self.writes_are_dear() || !is_only_due(&snapshot, stage) {
+            let Some(freight) = only_due(&snapshot, stage).filter(|_| !self.writes_are_dear())
+            else {
                 let outcome = self.advance(project, stage, skip_steps, report);
                 report.note(stage, outcome)?;
                 continue;
-            }
-            let mut company = companies.companions_of(stage);
-            let snapshot = glancing.snapshot_for(project, company.iter().copied())?;
-            company.retain(|other| is_only_due(&snapshot, other) && companies.take(other));
-            company.insert(0, stage);
+            };
+            let others = companies.companions_of(stage);
+            let snapshot = glancing.snapshot_for(project, others.iter().copied())?;
+            let due = (others.into_iter()).filter_map(|it| Some((it, only_due(&snapshot, it)?)));
+            let mut company = vec![(stage, freight)];
+            company.extend(due.filter(|(it, _)| companies.take(it)));
             self.promote_together(project, &company, skip_steps, report)?;
         }
         Ok(())
     }
 
+    /// Each Stage comes with the Freight that was seen to be due in it.
     fn promote_together(
         &self,
         project: &Project,
-        stages: &[&Stage],
+        company: &[(&Stage, String)],
         skip_steps: &[String],
         report: &mut RunReport,
     ) -> Result<(), Error> {
-        let promote = |stage: &&Stage| {
-            self.promote_if_due(project, stage, &stage.spec.requested_freight[0], skip_steps)
+        let promote = |(stage, freight): &(&Stage, String)| {
+            let request = &stage.spec.requested_freight[0];
+            self.promote_if_due(project, stage, request, Some(freight), skip_steps)
         };
-        let results = side_by_side(stages, MOST_AT_ONCE, |it| it.name(), promote);
-        for (stage, result) in stages.iter().zip(results) {
-            let outcome = result.and_then(|promotion| {
-                report.promotions.extend(promotion);
-                self.verify_or_roll_back(project, stage, report)
+        let results = side_by_side(company, MOST_AT_ONCE, |(it, _)| it.name(), promote);
+        for ((stage, _), result) in company.iter().zip(results) {
+            let outcome = result.and_then(|promotion| match promotion {
+                Some(promotion) => {
+                    report.promotions.push(promotion);
+                    self.verify_or_roll_back(project, stage, report)
+                }
+                // Another command had the claim first, and may have died with it.
+                None => self.advance(project, stage, skip_steps, report),
             });
             report.note(stage, outcome)?;
         }
@@ -130,7 +138,9 @@ impl Engine {
             .iter()
             .all(|it| it.phase == Phase::Succeeded);
         for request in (stage.spec.requested_freight.iter()).filter(|_| may_go_on) {
-            if let Some(promotion) = self.promote_if_due(project, stage, request, skip_steps)? {
+            if let Some(promotion) =
+                self.promote_if_due(project, stage, request, None, skip_steps)?
+            {
                 report.promotions.push(promotion);
                 self.verify_or_roll_back(project, stage, report)?;
             }
@@ -167,40 +177,6 @@ impl Engine {
         let claimed = self.claim(project, stage)?;
         let resume = |earlier| self.history_entry(claimed.resume(earlier)?);
         claimed.unfinished()?.map(resume).transpose()
-    }
-
-    /// Decides under the claim, since another command may have done the work meanwhile.
-    pub(crate) fn promote_if_due(
-        &self,
-        project: &Project,
-        stage: &Stage,
-        request: &FreightRequest,
-        skip_steps: &[String],
-    ) -> Result<Option<HistoryEntry>, Error> {
-        let is_due = |it: &Snapshot<'_>| matches!(decide::next(it, stage, request), Next::Due(_));
-        if self.writes_are_dear() && !is_due(&self.glancing().snapshot_for(project, [stage])?) {
-            return Ok(None);
-        }
-        let claimed = self.claim(project, stage)?;
-        if claimed.unfinished()?.is_some() {
-            return Ok(None);
-        }
-        let (engine, glancing) = (&claimed.engine, claimed.engine.glancing());
-        let mut snapshot = glancing.snapshot_for(project, [stage])?;
-        let is_sure = !self.writes_are_dear()
-            || match decide::next(&snapshot, stage, request) {
-                Next::Due(freight) => engine.is_current(&snapshot, stage, freight)?,
-                _ => false,
-            };
-        if !is_sure {
-            snapshot = engine.snapshot_for(project, [stage])?;
-        }
-        let Next::Due(freight) = decide::next(&snapshot, stage, request) else {
-            return Ok(None);
-        };
-        let actor = self.runtime.actor();
-        let promotion = draft(&snapshot, stage, freight, Trigger::Auto, skip_steps, actor)?;
-        self.history_entry(claimed.start(promotion)?).map(Some)
     }
 }
 

@@ -95,11 +95,15 @@ fn is_light(step: &Step) -> bool {
         || (Catalog.get(&step.uses)).is_some_and(|it| only_edits(it.effects))
 }
 
-/// Whether one new promotion is all the work that the Stage has.
-pub(super) fn is_only_due(snapshot: &Snapshot<'_>, stage: &Stage) -> bool {
+/// The name of the Freight that is due, if to promote it is all the work that the Stage has.
+pub(super) fn only_due(snapshot: &Snapshot<'_>, stage: &Stage) -> Option<String> {
     let [request] = &stage.spec.requested_freight[..] else {
-        return false;
+        return None;
     };
-    !super::has_loose_ends(snapshot, stage)
-        && matches!(decide::next(snapshot, stage, request), Next::Due(_))
+    match decide::next(snapshot, stage, request) {
+        Next::Due(freight) if !super::has_loose_ends(snapshot, stage) => {
+            Some(freight.name().to_owned())
+        }
+        _ => None,
+    }
 }

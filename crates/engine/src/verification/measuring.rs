@@ -162,7 +162,7 @@ impl<'a> Measuring<'a> {
     ) -> Result<Option<Verification>, Error> {
         let applies = Cell::new(false);
         let stored = self.engine.stored::<StageStatus>(self.project.name());
-        let state = stored.change_status(self.stage.name(), |status| {
+        let state = stored.with_changed_status(self.stage.name(), |status| {
             applies.set(status.measurable().is_some_and(|it| it.number == number));
             (status.verification.iter_mut().filter(|_| applies.get())).for_each(&change);
         })?;

@@ -9,23 +9,27 @@ use crate::support::{World, request};
 
 const NO_OP: &str = "uses: compose-output";
 
-/// Its glances at Freight stay as they were when it was made.
-struct Lagging(Vec<Record>);
+/// Its glances at Freight stay as they were when it was made. Where writes are not dear, `run`
+/// promotes side by side, and makes sure in another way.
+struct Lagging<const IS_DEAR: bool>(Vec<Record>);
 
-impl Meddler for Lagging {
-    const MAKES_WRITES_DEAR: bool = true;
+impl<const IS_DEAR: bool> Meddler for Lagging<IS_DEAR> {
+    const MAKES_WRITES_DEAR: bool = IS_DEAR;
 
     fn glance(&self, collection: Collection<'_>) -> Option<Vec<Record>> {
         (collection.kind == "Freight").then(|| self.0.clone())
     }
 }
 
-fn lagging(world: &World) -> Engine {
+fn lagging<const IS_DEAR: bool>(world: &World) -> Engine {
     let (kind, project) = ("Freight", "default");
     let freight = world
         .store()
         .list(Collection { kind, project }, &Labels::new());
-    world.engine_with(Meddled::by(Lagging(freight.unwrap()), world), |_| {})
+    world.engine_with(
+        Meddled::by(Lagging::<IS_DEAR>(freight.unwrap()), world),
+        |_| {},
+    )
 }
 
 fn promote(world: &World, request: &Request) {
@@ -35,6 +39,11 @@ fn promote(world: &World, request: &Request) {
 
 #[test]
 fn freight_that_has_been_rolled_back_upstream_does_not_go_on() {
+    after_a_rollback_upstream(lagging::<true>);
+    after_a_rollback_upstream(lagging::<false>);
+}
+
+fn after_a_rollback_upstream(lagging: fn(&World) -> Engine) {
     let world = World::new(&[
         ("dev", "direct: true", NO_OP),
         ("auto-prod", "stages: [dev]", NO_OP),
@@ -58,6 +67,11 @@ fn freight_that_has_been_rolled_back_upstream_does_not_go_on() {
 
 #[test]
 fn older_freight_is_not_put_over_some_that_the_glance_lacks() {
+    after_a_newer_promotion(lagging::<true>);
+    after_a_newer_promotion(lagging::<false>);
+}
+
+fn after_a_newer_promotion(lagging: fn(&World) -> Engine) {
     let world = World::new(&[("auto-dev", "direct: true", NO_OP)]);
     world.engine().refresh(None).unwrap();
     let mut engine = lagging(&world);

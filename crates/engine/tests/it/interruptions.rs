@@ -1,8 +1,12 @@
 //! The store has no transactions, so a run must survive losing it after any number of writes.
 
-use towpath_model::Phase;
+use std::sync::Mutex;
 
-use crate::meddling::full_after;
+use towpath_engine::Engine;
+use towpath_model::Phase;
+use towpath_store::{Claim, Error, SqliteStore, Store};
+
+use crate::meddling::{Meddled, Meddler, full_after};
 use crate::support::{World, request};
 
 /// Not idempotent, so a promotion that ran twice would show.
@@ -56,4 +60,35 @@ fn after_any_prefix_of_its_writes_the_next_run_lands_the_promotion_once() {
             return assert!(writes >= 8);
         }
     }
+}
+
+/// Before the first claim is given, this other engine runs, and fails.
+struct Overtaken(Mutex<Option<Engine>>);
+
+impl Meddler for Overtaken {
+    fn try_claim(
+        &self,
+        store: &SqliteStore,
+        project: &str,
+        stage: &str,
+    ) -> Result<Option<Box<dyn Claim>>, Error> {
+        if let Some(mut other) = self.0.lock().unwrap().take() {
+            assert!(other.run(&[]).is_err());
+            assert_eq!(other.history("auto").unwrap()[0].phase, Phase::Running);
+        }
+        store.try_claim(project, stage)
+    }
+}
+
+#[test]
+fn a_run_finishes_what_another_began_after_it_had_looked() {
+    let world = World::new(&[("auto", "direct: true", COUNT_UP)]);
+    world.engine().refresh(None).unwrap();
+    let other = world.engine_with(full_after(4, &world), |_| {});
+    let store = Meddled::by(Overtaken(Mutex::new(Some(other))), &world);
+
+    let report = world.engine_with(store, |_| {}).run(&[]).unwrap();
+    let phases = Vec::from_iter(report.promotions.iter().map(|it| it.phase));
+    assert_eq!(phases, [Phase::Succeeded]);
+    assert_eq!(world.repo.read("main", "values.yaml"), "n: 1\n");
 }

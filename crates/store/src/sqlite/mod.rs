@@ -6,6 +6,7 @@
 mod claims;
 mod rows;
 mod schema;
+mod unparsed;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -19,6 +20,7 @@ use serde_json::Value;
 use towpath_model::Labels;
 
 use self::claims::FileClaim;
+use self::unparsed::Unparsed;
 use crate::{Bookmark, Changes, Claim, Collection, Error, Record, Store};
 
 const DATABASE: &str = "state.db";
@@ -110,7 +112,7 @@ impl SqliteStore {
         kind: &str,
         record: &Record,
         version: Option<&str>,
-        write: impl FnOnce(&Transaction<'_>, Record) -> rusqlite::Result<T>,
+        write: impl FnOnce(&Transaction<'_>, Unparsed) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
         let written = self.transact(TransactionBehavior::Immediate, |transaction| {
             let collection = Collection {
@@ -118,11 +120,7 @@ impl SqliteStore {
                 project: record.project(),
             };
             let stored = rows::get(transaction, collection, record.name())?;
-            if stored
-                .as_ref()
-                .map(|stored| stored.metadata.resource_version.as_str())
-                != version
-            {
+            if stored.as_ref().map(|it| it.version.to_string()).as_deref() != version {
                 return Ok(None);
             }
             write(transaction, stored.unwrap_or_default()).map(Some)
@@ -170,13 +168,19 @@ fn take_over_syncing(connection: &Connection) -> Result<Option<File>, Cause> {
 
 impl Store for SqliteStore {
     fn get(&self, collection: Collection<'_>, name: &str) -> Result<Option<Record>, Error> {
-        rows::get(&self.connection.lock(), collection, name)
+        let found = rows::get(&self.connection.lock(), collection, name);
+        (found.and_then(|it| it.map(Unparsed::parse).transpose()))
             .map_err(|cause| self.unavailable(cause))
     }
 
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
-        rows::list(&self.connection.lock(), collection, labels)
-            .map_err(|cause| self.unavailable(cause))
+        let found = rows::list(&self.connection.lock(), collection, labels.iter().next());
+        let parsed = found.and_then(|all| all.into_iter().map(Unparsed::parse).collect());
+        let mut records: Vec<Record> = parsed.map_err(|cause| self.unavailable(cause))?;
+        records.retain(|it| {
+            (labels.iter()).all(|(key, value)| it.metadata.labels.get(key) == Some(value))
+        });
+        Ok(records)
     }
 
     fn watch(&self, since: Option<&Bookmark>, patience: Duration) -> Result<Changes, Error> {
@@ -218,7 +222,7 @@ impl Store for SqliteStore {
                     transaction,
                     kind,
                     Record {
-                        status: stored.status,
+                        status: stored.status()?,
                         ..record.clone()
                     },
                 )
@@ -227,21 +231,12 @@ impl Store for SqliteStore {
     }
 
     fn update_status(&self, kind: &str, record: &Record) -> Result<Record, Error> {
-        self.swap(
-            kind,
-            record,
-            Some(&record.metadata.resource_version),
-            |transaction, stored| {
-                rows::put_but_labels(
-                    transaction,
-                    kind,
-                    Record {
-                        status: record.status.clone(),
-                        ..stored
-                    },
-                )
-            },
-        )
+        let (version, status) = (&record.metadata.resource_version, record.status.to_string());
+        let stored = self.swap(kind, record, Some(version), |transaction, mut stored| {
+            stored.version = rows::put_status(transaction, kind, record, &status)?;
+            Ok(stored)
+        })?;
+        (stored.with_status(record.status.clone())).map_err(|cause| self.unavailable(cause))
     }
 
     fn delete(&self, kind: &str, record: &Record) -> Result<(), Error> {
@@ -249,7 +244,7 @@ impl Store for SqliteStore {
             kind,
             record,
             Some(&record.metadata.resource_version),
-            |transaction, stored| rows::delete(transaction, kind, &stored),
+            |transaction, _| rows::delete(transaction, kind, record),
         )
     }
 

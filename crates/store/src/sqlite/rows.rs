@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Result, Row, Transaction, params};
-use serde::de::DeserializeOwned;
 use serde_json::json;
-use towpath_model::{Labels, Meta};
 
+use super::unparsed::{Unparsed, parse};
 use crate::{Change, Collection, Record};
 
 const SELECT: &str =
@@ -30,34 +28,32 @@ pub(super) fn get(
     connection: &Connection,
     of: Collection<'_>,
     name: &str,
-) -> Result<Option<Record>> {
+) -> Result<Option<Unparsed>> {
     let mut query = connection.prepare_cached(&format!("{SELECT} AND name = ?3"))?;
     query
-        .query_row(params![of.kind, of.project, name], record)
+        .query_row(params![of.kind, of.project, name], Unparsed::of)
         .optional()
 }
 
+/// Those with this label, or else all.
 pub(super) fn list(
     connection: &Connection,
     of: Collection<'_>,
-    labels: &Labels,
-) -> Result<Vec<Record>> {
-    let Some((key, value)) = labels.iter().next() else {
+    label: Option<(&String, &String)>,
+) -> Result<Vec<Unparsed>> {
+    let Some((key, value)) = label else {
         let mut query = connection.prepare_cached(&format!("{SELECT} ORDER BY name"))?;
         return query
-            .query_map(params![of.kind, of.project], record)?
+            .query_map(params![of.kind, of.project], Unparsed::of)?
             .collect();
     };
     let mut query = connection.prepare_cached(&format!(
         "{SELECT} AND name IN (SELECT name FROM labels INDEXED BY labels_by_value \
          WHERE kind = ?1 AND project = ?2 AND key = ?3 AND value = ?4) ORDER BY name"
     ))?;
-    let found = query.query_map(params![of.kind, of.project, key, value], record)?;
-    let mut found = found.collect::<Result<Vec<_>>>()?;
-    found.retain(|it| {
-        (labels.iter()).all(|(key, value)| it.metadata.labels.get(key) == Some(value))
-    });
-    Ok(found)
+    query
+        .query_map(params![of.kind, of.project, key, value], Unparsed::of)?
+        .collect()
 }
 
 pub(super) fn projects(connection: &Connection) -> Result<BTreeSet<String>> {
@@ -86,7 +82,7 @@ pub(super) fn each(
     )?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        if let failure @ Err(_) = take(row.get_ref(4)?.as_str()?, record(row)?) {
+        if let failure @ Err(_) = take(row.get_ref(4)?.as_str()?, Unparsed::of(row)?.parse()?) {
             return Ok(failure);
         }
     }
@@ -98,7 +94,7 @@ pub(super) fn changed_since(connection: &Connection, version: i64) -> Result<Vec
     let change = |row: &Row<'_>| {
         Ok(Change {
             kind: row.get(0)?,
-            metadata: parse(row, 1)?,
+            metadata: parse(row.get_ref(1)?.as_str()?, 1)?,
         })
     };
     connection
@@ -107,26 +103,8 @@ pub(super) fn changed_since(connection: &Connection, version: i64) -> Result<Vec
         .collect()
 }
 
-pub(super) fn put(transaction: &Transaction<'_>, kind: &str, record: Record) -> Result<Record> {
-    let record = put_but_labels(transaction, kind, record)?;
-    let key = params![kind, record.project(), record.name()];
-    transaction.prepare_cached(DELETE_LABELS)?.execute(key)?;
-    let mut insert =
-        transaction.prepare_cached("INSERT INTO labels VALUES (?1, ?2, ?3, ?4, ?5)")?;
-    for (key, value) in &record.metadata.labels {
-        insert.execute(params![kind, record.project(), record.name(), key, value])?;
-    }
-    Ok(record)
-}
-
-/// For a record that is stored with the same labels.
-pub(super) fn put_but_labels(
-    transaction: &Transaction<'_>,
-    kind: &str,
-    mut record: Record,
-) -> Result<Record> {
-    let next = "UPDATE versions SET latest = latest + 1 RETURNING latest";
-    let version: i64 = (transaction.prepare_cached(next)?).query_row([], |row| row.get(0))?;
+pub(super) fn put(transaction: &Transaction<'_>, kind: &str, mut record: Record) -> Result<Record> {
+    let version = next_version(transaction)?;
     record.metadata.resource_version.clear();
     let upsert = "INSERT INTO objects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) \
         ON CONFLICT DO UPDATE SET version = ?4, metadata = ?5, spec = ?6, status = ?7";
@@ -140,7 +118,34 @@ pub(super) fn put_but_labels(
         record.status.to_string(),
     ])?;
     record.metadata.resource_version = version.to_string();
+    let key = params![kind, record.project(), record.name()];
+    transaction.prepare_cached(DELETE_LABELS)?.execute(key)?;
+    let mut insert =
+        transaction.prepare_cached("INSERT INTO labels VALUES (?1, ?2, ?3, ?4, ?5)")?;
+    for (key, value) in &record.metadata.labels {
+        insert.execute(params![kind, record.project(), record.name(), key, value])?;
+    }
     Ok(record)
+}
+
+/// Of a record that is stored. Returns its new version.
+pub(super) fn put_status(
+    transaction: &Transaction<'_>,
+    kind: &str,
+    record: &Record,
+    status: &str,
+) -> Result<i64> {
+    let version = next_version(transaction)?;
+    let update = "UPDATE objects SET version = ?4, status = ?5 \
+        WHERE kind = ?1 AND project = ?2 AND name = ?3";
+    let values = params![kind, record.project(), record.name(), version, status];
+    transaction.prepare_cached(update)?.execute(values)?;
+    Ok(version)
+}
+
+fn next_version(transaction: &Transaction<'_>) -> Result<i64> {
+    let next = "UPDATE versions SET latest = latest + 1 RETURNING latest";
+    (transaction.prepare_cached(next)?).query_row([], |row| row.get(0))
 }
 
 pub(super) fn put_if_absent(
@@ -181,26 +186,4 @@ pub(super) fn delete(transaction: &Transaction<'_>, kind: &str, record: &Record)
     transaction.execute(DELETE_LABELS, key)?;
     let delete = "DELETE FROM objects WHERE kind = ?1 AND project = ?2 AND name = ?3";
     transaction.execute(delete, key).map(drop)
-}
-
-fn record(row: &Row<'_>) -> Result<Record> {
-    let resource_version = row.get::<_, i64>(0)?.to_string();
-    let metadata = Meta {
-        resource_version,
-        ..parse(row, 1)?
-    };
-    Ok(Record {
-        metadata,
-        spec: parse(row, 2)?,
-        status: parse(row, 3)?,
-    })
-}
-
-fn parse<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
-    let mut json = serde_json::Deserializer::from_str(row.get_ref(column)?.as_str()?);
-    // Step configs may nest deeper than the parser's default limit, and are bounded at load.
-    json.disable_recursion_limit();
-    T::deserialize(&mut json).map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
-    })
 }
