@@ -1,5 +1,6 @@
 //! What the server tells of itself: the log and the metrics.
 
+mod both;
 mod deployments;
 mod doubts;
 mod family;

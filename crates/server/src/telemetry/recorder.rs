@@ -18,6 +18,7 @@ use towpath_model::{EventType, StageStatus, Trigger};
 use towpath_net::Scope;
 use towpath_store::{Change, Stored};
 
+use super::both::Both;
 use super::deployments::Deployments;
 use super::doubts::Doubts;
 use super::metrics::{Metrics, channel_name};
@@ -315,33 +316,5 @@ impl Listener for Recorder {
 
     fn lost_store(&self, error: &Error) {
         tracing::error!(%error, "cannot read the state");
-    }
-}
-
-struct Both([Arc<dyn Listener>; 2]);
-
-impl Listener for Both {
-    fn changed(&self, change: &Change) {
-        self.0.iter().for_each(|it| it.changed(change));
-    }
-
-    fn renewed(&self) {
-        self.0.iter().for_each(|it| it.renewed());
-    }
-
-    fn progress(&self, work: &Work, event: Event<'_>) {
-        self.0.iter().for_each(|it| it.progress(work, event));
-    }
-
-    fn finished(&self, work: &Work, took: Duration, trouble: Option<&str>) {
-        (self.0.iter()).for_each(|it| it.finished(work, took, trouble));
-    }
-
-    fn lost_store(&self, error: &Error) {
-        self.0.iter().for_each(|it| it.lost_store(error));
-    }
-
-    fn collected(&self, work: &Work, haul: &towpath_engine::Haul) {
-        self.0.iter().for_each(|it| it.collected(work, haul));
     }
 }

@@ -4,9 +4,10 @@
 //! is in memory: whatever matters for longer is in the store. Where there are replicas, they learn
 //! of it through [`relay`].
 
-use std::collections::{HashMap, VecDeque};
+mod lanes;
+mod record;
+
 use std::sync::Arc;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use axum::Extension;
@@ -14,18 +15,18 @@ use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::IntoResponse;
-use parking_lot::Mutex;
 use ring::rand::{SystemRandom, generate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
-use towpath_engine::Progress;
 
+pub(crate) use self::lanes::{Lane, Operations};
+pub(super) use self::record::Record;
 use super::call::{Call, Reply, reply};
 use super::relay;
-use super::wire::{Operation, OperationState, Told, masked};
+use super::wire::masked;
 use crate::access::{Remark, Sequel};
 use crate::executor::Executor;
 use crate::kubernetes::report_on_request;
@@ -39,169 +40,6 @@ const GATHERING: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const COLLECTION: Duration = Duration::from_secs(2);
 pub(super) const KEPT_FOR: Duration = Duration::from_mins(10);
-const PROGRESS_KEPT: usize = 1000;
-
-/// These hold for each lane.
-const RUNNING: usize = 32;
-const RUNNING_IN_PROJECT: usize = 8;
-const UNFINISHED_IN_PROJECT: usize = 128;
-const FINISHED_IN_PROJECT: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Lane {
-    Ordinary,
-    /// What stops or undoes harm, and must not queue behind what is doing it.
-    Rescue,
-}
-
-pub(crate) struct Operations {
-    threads: [Arc<Semaphore>; 2],
-    shares: Mutex<HashMap<(String, Lane), Share>>,
-}
-
-/// One project's, of one lane.
-struct Share {
-    threads: Arc<Semaphore>,
-    records: Vec<Arc<Record>>,
-}
-
-impl Default for Share {
-    fn default() -> Self {
-        Self {
-            threads: Arc::new(Semaphore::new(RUNNING_IN_PROJECT)),
-            records: Vec::new(),
-        }
-    }
-}
-
-pub(super) struct Record {
-    id: String,
-    /// Whoever began it, with the name of their token. A plan shows more than a viewer may see.
-    pub(super) owner: [String; 2],
-    journal: watch::Sender<Journal>,
-}
-
-#[derive(Default)]
-struct Journal {
-    progress: VecDeque<Told>,
-    /// Of all progress, kept or not.
-    count: usize,
-    outcome: Option<Result<Value, Problem>>,
-    is_collected: bool,
-}
-
-impl Operations {
-    pub(crate) fn new() -> Self {
-        Self {
-            threads: [(); 2].map(|()| Arc::new(Semaphore::new(RUNNING))),
-            shares: Mutex::default(),
-        }
-    }
-
-    /// Returns whose leave the operation needs to run, in the order in which to ask.
-    fn admit(
-        &self,
-        project: &str,
-        lane: Lane,
-        record: &Arc<Record>,
-    ) -> Result<[Arc<Semaphore>; 2], Problem> {
-        let mut shares = self.shares.lock();
-        let share = shares.entry((project.to_owned(), lane)).or_default();
-        let finished = share.records.iter().filter(|it| it.has_ended()).count();
-        if share.records.len() - finished >= UNFINISHED_IN_PROJECT {
-            let message = format!("{project} has {UNFINISHED_IN_PROJECT} operations under way");
-            return Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, message));
-        }
-        let surplus = finished.saturating_sub(FINISHED_IN_PROJECT);
-        let is_spent = |it: &mut Arc<Record>| it.journal.borrow().is_collected;
-        (share.records.extract_if(.., is_spent).take(surplus)).for_each(drop);
-        share.records.push(Arc::clone(record));
-        Ok([&share.threads, &self.threads[lane as usize]].map(Arc::clone))
-    }
-
-    /// Waits for leave to run work that keeps no record here, as a page's does not.
-    pub(crate) async fn turn(
-        &self,
-        project: &str,
-        lane: Lane,
-    ) -> Option<[OwnedSemaphorePermit; 2]> {
-        let key = (project.to_owned(), lane);
-        let in_project = Arc::clone(&self.shares.lock().entry(key).or_default().threads);
-        let first = in_project.acquire_owned().await.ok()?;
-        let in_all = Arc::clone(&self.threads[lane as usize]);
-        Some([first, in_all.acquire_owned().await.ok()?])
-    }
-
-    fn find(&self, project: &str, id: &str) -> Option<Arc<Record>> {
-        let shares = self.shares.lock();
-        let lanes = [Lane::Ordinary, Lane::Rescue].into_iter();
-        let shares = lanes.filter_map(|lane| shares.get(&(project.to_owned(), lane)));
-        (shares.flat_map(|it| &it.records).find(|it| it.id == id)).cloned()
-    }
-
-    fn forget(&self, project: &str, lane: Lane, id: &str) {
-        if let Some(share) = self.shares.lock().get_mut(&(project.to_owned(), lane)) {
-            share.records.retain(|it| it.id != id);
-        }
-    }
-}
-
-impl Record {
-    fn has_ended(&self) -> bool {
-        self.journal.borrow().outcome.is_some()
-    }
-
-    /// To be made on the thread that runs the operation.
-    fn scribe(self: Arc<Self>) -> impl Fn(Progress) + Send + Sync {
-        let own = thread::current().id();
-        move |progress| {
-            let current = thread::current();
-            let preview = current.name().filter(|_| current.id() != own);
-            let told = Told {
-                preview: preview.map(str::to_owned),
-                progress,
-            };
-            self.journal.send_modify(|journal| {
-                if journal.progress.len() == PROGRESS_KEPT {
-                    journal.progress.pop_front();
-                }
-                journal.progress.push_back(told);
-                journal.count += 1;
-            });
-        }
-    }
-
-    async fn wait_until(&self, patience: Duration, is_enough: impl Fn(&Journal) -> bool) {
-        let mut journal = self.journal.subscribe();
-        let waiting = journal.wait_for(|it| it.outcome.is_some() || is_enough(it));
-        drop(timeout(patience, waiting).await);
-    }
-
-    pub(super) async fn wait_for_news(&self, patience: Duration, after: usize) {
-        self.wait_until(patience, |it| it.count > after).await;
-    }
-
-    pub(super) fn report(&self, after: usize) -> Operation {
-        let journal = self.journal.borrow();
-        let unseen = journal.count.saturating_sub(after);
-        let first = journal.progress.len().saturating_sub(unseen);
-        Operation {
-            id: self.id.clone(),
-            progress: journal.progress.range(first..).cloned().collect(),
-            next: journal.count,
-            state: match journal.outcome.clone() {
-                None => OperationState::Running,
-                Some(Ok(result)) => OperationState::Done { result },
-                Some(Err(problem)) => OperationState::Failed(problem.failure()),
-            },
-        }
-    }
-
-    /// Its outcome has been sent, so it may make room for others.
-    pub(super) fn mark_collected(&self) {
-        self.journal.send_modify(|it| it.is_collected = true);
-    }
-}
 
 /// Replies with the result, or with 202 and the operation if the caller prefers or it takes long.
 pub(super) async fn begin<T: Serialize + Send + 'static>(
@@ -272,14 +110,11 @@ fn owner(call: &Call) -> [String; 2] {
 
 async fn perform<T: Serialize + Send + 'static>(
     call: &Call,
-    [in_project, in_all]: [Arc<Semaphore>; 2],
+    leaves: [Arc<Semaphore>; 2],
     record: Arc<Record>,
     work: impl FnOnce(Executor) -> Result<T, Problem> + Send + 'static,
 ) -> Result<Value, Problem> {
-    let leave = async {
-        let first = in_project.acquire_owned().await.ok()?;
-        Some([first, in_all.acquire_owned().await.ok()?])
-    };
+    let leave = lanes::acquire(leaves);
     let leave: Option<[OwnedSemaphorePermit; 2]> = tokio::select! {
         biased;
         () = call.app.feed.closed() => None,
