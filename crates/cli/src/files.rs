@@ -167,6 +167,17 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
     String::from_utf16(&units).map_err(|_| "it is not valid UTF-16".to_owned())
 }
 
+/// Makes its folder too.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
+    (path.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| fs::write(path, text))
+        .map_err(|error| unwritable(path, error))
+}
+
+pub(crate) fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::failed(format!("cannot write {}: {cause}", path.display()))
+}
+
 pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::invalid(format!("cannot read {}: {error}", path.display()))
 }

@@ -114,6 +114,7 @@ pub(crate) struct Login {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum TokenCommand {
     /// Make a token, and print it this once
     Create {

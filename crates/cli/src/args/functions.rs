@@ -9,6 +9,7 @@ use towpath_model::{Parse, Parsed, Size};
 use super::Preview;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum FnCommand {
     /// Run the functions of a package's Kptfiles
     Render(Render),

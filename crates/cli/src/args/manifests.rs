@@ -4,6 +4,7 @@ use clap::{Subcommand, ValueEnum};
 use towpath_engine::Kind;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum ManifestCommand {
     /// Check manifests, offline
     Validate {

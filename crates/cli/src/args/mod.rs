@@ -79,6 +79,7 @@ pub(crate) enum Command {
     Status,
     /// Say what may enter a Stage, what may not, and why
     Explain {
+        /// Its name or, if unambiguous, the end of it
         stage: String,
         /// Ask about one name, alias, tag, version or commit prefix
         #[arg(long, visible_alias = "tag", value_parser = NonEmpty::new())]
@@ -131,6 +132,7 @@ pub(crate) enum Command {
     },
     /// Run a Stage's checks again, or go on with those under way
     Verify {
+        /// Its name or, if unambiguous, the end of it
         stage: String,
         /// End the verification that is under way instead
         #[arg(long, conflicts_with = "wait")]
@@ -156,17 +158,25 @@ pub(crate) enum Command {
     Approve(Approve),
     /// Let nothing be promoted to a Stage until it is resumed
     Pause {
+        /// Its name or, if unambiguous, the end of it
         stage: String,
         /// Why, for whoever finds it paused
         #[arg(long)]
         reason: String,
     },
     /// Lift a Stage's pause, and any hold on auto-promotion
-    Resume { stage: String },
+    Resume {
+        /// Its name or, if unambiguous, the end of it
+        stage: String,
+    },
     /// End a Stage's unfinished promotion, even one that another process is running
-    Abort { stage: String },
+    Abort {
+        /// Its name or, if unambiguous, the end of it
+        stage: String,
+    },
     /// Show a Stage's promotions and who did what to it, the newest first
     History {
+        /// Its name or, if unambiguous, the end of it
         stage: String,
         /// Also print what the commands of the latest promotion have logged
         #[arg(long)]
@@ -216,6 +226,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum StepsCommand {
     /// List the built-in steps
     List,

@@ -5,6 +5,7 @@ use super::Skip;
 
 #[derive(Args)]
 pub(crate) struct Rollback {
+    /// Its name or, if unambiguous, the end of it
     pub(crate) stage: String,
     /// Freight that the Stage has run, by any name [default: the one before]
     #[arg(long, value_name = "FREIGHT", value_parser = NonEmpty::new())]

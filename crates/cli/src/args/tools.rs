@@ -7,11 +7,13 @@ use towpath_edit::{Format, Path};
 use towpath_patch::{ImageField, Selector};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum EditCommand {
     /// Print the values at a path
     Get {
         /// The file, or - for standard input
         file: PathBuf,
+        /// Such as `image.tag` or `containers[0].image`
         #[arg(value_parser = Path::parse)]
         path: Path,
         #[command(flatten)]
@@ -21,6 +23,7 @@ pub(crate) enum EditCommand {
     Set {
         /// The file, or - to filter standard input
         file: PathBuf,
+        /// Such as `image.tag` or `containers[0].image`
         #[arg(value_parser = Path::parse)]
         path: Path,
         /// Text, a number, true, false, null, or a JSON object or list
@@ -41,6 +44,7 @@ pub(crate) enum EditCommand {
     Delete {
         /// The file, or - to filter standard input
         file: PathBuf,
+        /// Such as `image.tag` or `containers[0].image`
         #[arg(value_parser = Path::parse)]
         path: Path,
         #[command(flatten)]

@@ -80,6 +80,7 @@ pub(crate) struct Delete {
 
 #[derive(Args)]
 pub(crate) struct Backup {
+    /// The backup to write
     pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) key: KeyFlag,
@@ -87,6 +88,7 @@ pub(crate) struct Backup {
 
 #[derive(Args)]
 pub(crate) struct Restore {
+    /// The backup to read
     pub(crate) file: PathBuf,
     /// Replace a state that is not empty
     #[arg(long)]

@@ -17,13 +17,15 @@ use crate::ui::count;
 
 pub(super) fn back_up(session: &Session, args::Backup { file: path, key }: args::Backup) -> Ended {
     refuse_idle_options(session, &key)?;
-    let unwritable =
-        |cause: &dyn Display| Error::failed(format!("cannot write {}: {cause}", path.display()));
+    let unwritable = |cause: &dyn Display| files::unwritable(&path, cause);
     if path.exists() && !is_replaceable(&path) {
         return Err(unwritable(&"it exists, and is not a backup"));
     }
     // An earlier backup stays until this one is whole.
     let folder = Path::new(".").join(path.with_file_name(""));
+    if !folder.is_dir() {
+        return Err(unwritable(&"its folder does not exist"));
+    }
     let draft = NamedTempFile::new_in(folder).map_err(|it| unwritable(&it.kind()))?;
     match session.global.server {
         Some(_) => session.remote()?.back_up(draft.path())?,

@@ -15,6 +15,7 @@ use towpath_subst::Variables;
 use super::{Ended, subst};
 use crate::args::{Eval, FnCommand, Format, Limit, Render, Running};
 use crate::exit::{Error, Exit};
+use crate::files;
 use crate::rewrite::Input;
 use crate::session::Session;
 use crate::ui::{BAD, DIM, GOOD, Line, Ui};
@@ -138,7 +139,7 @@ fn carry_out(
 
     if let Some(file) = saved {
         fs::write(file, rendered.kptfile().map_err(Error::failed)?)
-            .map_err(|error| Error::failed(format!("cannot write {}: {error}", file.display())))?;
+            .map_err(|error| files::unwritable(file, error))?;
     }
     let writes = !preview.diff && !preview.check;
     if writes {

@@ -108,5 +108,5 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     (DirBuilder::new().recursive(true).mode(0o700))
         .create(path.parent().unwrap_or(path))
         .and_then(|()| towpath_steps::replace_file(path, bytes, 0o600))
-        .map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))
+        .map_err(|error| files::unwritable(path, error))
 }

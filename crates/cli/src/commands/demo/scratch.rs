@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::exit::Error;
+use crate::files;
 
 const MANIFESTS: &str = include_str!("towpath.yaml");
 
@@ -109,10 +110,7 @@ impl Scratch {
     }
 
     fn write(&self, name: &str, text: &str) -> Result<(), Error> {
-        let path = self.root.join(name);
-        (fs::create_dir_all(path.parent().unwrap_or(&self.root))
-            .and_then(|()| fs::write(&path, text)))
-        .map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))
+        files::write(&self.root.join(name), text)
     }
 
     /// Runs git with none of the user's settings, which could ask to sign or run hooks.

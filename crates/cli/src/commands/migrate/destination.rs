@@ -85,9 +85,8 @@ impl Destination {
             match self {
                 Self::Folder(folder) => {
                     let path = folder.join(&manifest.file.name);
-                    create_file(&path, &manifest).map_err(|cause| {
-                        Error::failed(format!("cannot write {}: {cause}", path.display()))
-                    })?;
+                    create_file(&path, &manifest)
+                        .map_err(|cause| files::unwritable(&path, cause))?;
                 }
                 Self::Cluster(cluster) => match create_object(cluster, &manifest.object) {
                     Err(error) if is_refusal(&error) && manifest.is_dispensable() => {

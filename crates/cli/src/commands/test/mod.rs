@@ -96,7 +96,7 @@ pub(super) fn run(session: &Session, arguments: &Test) -> Ended {
 
     ui.result(&outcomes, || print(ui, &outcomes))?;
     if let Some(path) = &arguments.junit {
-        write(path, &junit::report(&outcomes))?;
+        files::write(path, &junit::report(&outcomes))?;
     }
     Ok(Exit::failed_if(outcomes.iter().any(Outcome::has_failed)))
 }
@@ -129,7 +129,7 @@ fn compare(file: &Path, now: &str, update: bool) -> Result<(Status, String), Err
     let mismatch = saved::mismatch(saved.as_ref().map_or("", |saved| &saved.text), now);
     Ok(match mismatch {
         None => (Status::Passed, String::new()),
-        Some(_) if update => write(file, now).map(|()| (Status::Updated, String::new()))?,
+        Some(_) if update => files::write(file, now).map(|()| (Status::Updated, String::new()))?,
         Some(lines) if saved.is_some() => (Status::Differs, lines),
         Some(lines) => (Status::Unsaved, lines),
     })
@@ -158,12 +158,6 @@ fn stale(file: &Path, update: bool) -> Result<Outcome, Error> {
 
 fn name(part: Option<&std::ffi::OsStr>) -> String {
     part.unwrap_or_default().display().to_string()
-}
-
-fn write(path: &Path, text: &str) -> Result<(), Error> {
-    (path.parent().map_or(Ok(()), fs::create_dir_all))
-        .and_then(|()| fs::write(path, text))
-        .map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))
 }
 
 fn print(ui: &Ui, outcomes: &[Outcome]) {
