@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
-    crate::tools::ensure(&["crane"])?;
+    crate::tools::ensure(&["gitea"])?;
     let soak = Soak {
         towpath: towpath.to_owned(),
         seed: arguments.seed,
@@ -44,8 +44,8 @@ pub(crate) fn run(towpath: &Path, arguments: &Arguments) -> Result<()> {
     };
     let report = soak.run();
     println!(
-        "{} releases and {} faults gave {} commits, with none lost or doubled",
-        report.releases, report.faults, report.commits
+        "{} releases and {} faults, {} of them restarts, gave {} commits, with none lost or doubled",
+        report.releases, report.faults, report.restarts, report.commits
     );
     let seconds = report.catching_up.as_secs();
     println!("every Stage ran its last release {seconds} s after the last fault\n");

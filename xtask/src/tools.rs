@@ -3,13 +3,13 @@
 //! `.tools/bin` holds links to the wanted programs and nothing else: the packages bring their own
 //! `git` and `openssl` along, and those must not hide the system's.
 
-use std::ffi::OsString;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
+pub(crate) use towpath_testkit::tools::path_env;
 
 struct Tool {
     program: &'static str,
@@ -18,7 +18,7 @@ struct Tool {
     probe: (&'static str, &'static str),
 }
 
-const TOOLS: [Tool; 18] = [
+const TOOLS: [Tool; 19] = [
     Tool {
         program: "cargo-deny",
         package: "cargo-deny=0.19",
@@ -98,6 +98,11 @@ const TOOLS: [Tool; 18] = [
         probe: ("help", "npm run"),
     },
     Tool {
+        program: "oras",
+        package: "oras=1",
+        probe: ("push --help", "oras push"),
+    },
+    Tool {
         program: "prometheus",
         package: "prometheus",
         probe: ("--version", "prometheus, version"),
@@ -135,16 +140,6 @@ pub(crate) fn ensure(programs: &[&str]) -> Result<()> {
     }
     let names: Vec<_> = missing.iter().map(|tool| tool.program).collect();
     install(&missing).with_context(|| format!("cannot install {}", names.join(", ")))
-}
-
-/// `PATH` with `.tools/bin` first.
-pub(crate) fn path_env() -> OsString {
-    let mut path = workspace().join(".tools/bin").into_os_string();
-    if let Some(inherited) = env::var_os("PATH") {
-        path.push(":");
-        path.push(inherited);
-    }
-    path
 }
 
 pub(crate) fn workspace() -> &'static Path {

@@ -11,7 +11,7 @@ use crate::server;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// Open connections are cut wherever they are, and new ones are closed unanswered.
-    Restart,
+    Down,
     /// No byte passes either way. They go on when it ends.
     Stall,
     /// Open connections are cut, and each request gets this status.
@@ -80,7 +80,7 @@ impl Flaky {
 
 impl Drop for Flaky {
     fn drop(&mut self) {
-        self.set(Some(Fault::Restart));
+        self.set(Some(Fault::Down));
         self.shared.state().is_stopped = true;
         // Wakes the accepting thread.
         TcpStream::connect(self.address).ok();
@@ -98,7 +98,7 @@ impl Shared {
         state.open.insert(number, client.try_clone()?);
         drop(state);
         match fault {
-            Some(Fault::Restart) => Ok(()),
+            Some(Fault::Down) => Ok(()),
             Some(Fault::Status(status)) => refuse(client, status),
             Some(Fault::Stall) | None => {
                 let server = &TcpStream::connect(real)?;

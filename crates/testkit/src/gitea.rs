@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::SocketAddr;
 use std::os::unix::fs::chown;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,7 +27,7 @@ pub struct Gitea {
     http: SocketAddr,
     ssh: SocketAddr,
     token: String,
-    _server: Server,
+    pub(crate) server: Server,
 }
 
 impl Gitea {
@@ -37,7 +37,8 @@ impl Gitea {
         SHARED.get_or_init(Self::start)
     }
 
-    fn start() -> Self {
+    /// One that nobody shares.
+    pub(crate) fn start() -> Self {
         let directory = TempDir::with_prefix("gitea-").unwrap();
         let home = directory.path();
         // The ports stay taken during the slow set-up.
@@ -75,13 +76,18 @@ impl Gitea {
             http,
             ssh,
             token,
-            _server: server,
+            server,
         }
     }
 
     /// `http://127.0.0.1:PORT`
     pub fn url(&self) -> String {
         format!("http://{}", self.http)
+    }
+
+    /// The folder that holds them.
+    pub(crate) fn repositories(&self) -> PathBuf {
+        self.server.directory().join("data/gitea-repositories")
     }
 
     pub fn user(&self) -> &'static str {
@@ -164,7 +170,7 @@ impl Gitea {
     }
 
     /// `127.0.0.1:PORT`
-    pub fn registry_host(&self) -> String {
+    pub fn host(&self) -> String {
         self.http.to_string()
     }
 

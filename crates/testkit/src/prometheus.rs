@@ -17,20 +17,16 @@ pub struct Prometheus {
 impl Prometheus {
     /// Returns once it has scraped `target`, a `HOST:PORT`. Needs the program `prometheus`.
     pub fn scraping(target: &str) -> Self {
-        Self::scraping_as(target, None)
+        let job = json!({"job_name": "app", "static_configs": [{"targets": [target]}]});
+        Self::with(&format!("scrape_configs: [{job}]"))
     }
 
-    /// With a bearer token.
-    pub fn scraping_as(target: &str, token: Option<&str>) -> Self {
+    /// As [`Self::scraping`], with a config in block style that has no `global`.
+    pub fn with(config: &str) -> Self {
         let (_, address) = server::listen();
         let directory = TempDir::with_prefix("prometheus-").unwrap();
-        let config = json!({"scrape_configs": [{
-            "job_name": "app",
-            "scrape_interval": "500ms",
-            "authorization": token.map(|it| json!({"credentials": it})),
-            "static_configs": [{"targets": [target]}],
-        }]});
-        fs::write(directory.path().join("prometheus.yml"), config.to_string()).unwrap();
+        let config = format!("global: {{scrape_interval: 500ms}}\n{config}");
+        fs::write(directory.path().join("prometheus.yml"), config).unwrap();
         let mut prometheus = tools::command("prometheus");
         prometheus.arg(format!("--web.listen-address={address}"));
 

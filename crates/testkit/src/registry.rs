@@ -29,7 +29,7 @@ pub struct Registry {
     address: SocketAddr,
     transport: Transport,
     login: Option<(&'static str, &'static str)>,
-    server: Option<Server>,
+    pub(crate) server: Option<Server>,
 }
 
 impl Registry {

@@ -22,13 +22,18 @@ exec 3<&0
 { read -r _ <&3; kill -KILL "$server"; } & reader=$!
 wait "$server"
 kill "$reader"
-rm -rf "$directory"
+[ -e stopped ] || rm -rf "$directory"
 "#;
+
+/// While a file of this name is in a server's directory, the watchdog leaves that there.
+const STOPPED: &str = "stopped";
 
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Server {
+    launch: Command,
     watchdog: Child,
+    log: File,
     directory: PathBuf,
 }
 
@@ -39,8 +44,8 @@ impl Server {
     pub(crate) fn start(server: &Command, directory: TempDir, ready: impl Fn() -> bool) -> Self {
         let directory = directory.keep();
         let log = tempfile::tempfile().unwrap();
-        let mut watchdog = Command::new("/bin/sh");
-        watchdog
+        let mut launch = Command::new("/bin/sh");
+        launch
             .args(["-c", WATCHDOG, "watchdog"])
             .arg(&directory)
             .arg(server.get_program())
@@ -52,21 +57,48 @@ impl Server {
             .stdin(Stdio::piped())
             .stdout(log.try_clone().unwrap())
             .stderr(log.try_clone().unwrap());
-        let watchdog = run_in(&mut watchdog, &directory).spawn().unwrap();
+        let watchdog = run_in(&mut launch, &directory).spawn().unwrap();
 
         let mut this = Self {
+            launch,
             watchdog,
+            log,
             directory,
         };
         let deadline = Instant::now() + START_TIMEOUT;
         while !ready() {
-            let ended = this.watchdog.try_wait().unwrap().is_some();
-            if ended || Instant::now() > deadline {
-                panic!("{server:?} did not start:\n{}", contents(log));
-            }
+            this.assert_running();
+            assert!(Instant::now() < deadline, "{}", this.complaint());
             thread::sleep(Duration::from_millis(20));
         }
         this
+    }
+
+    /// Kills it without warning. Its files stay.
+    pub(crate) fn kill(&mut self) {
+        fs::write(self.directory.join(STOPPED), "").unwrap();
+        self.watchdog.wait().unwrap();
+    }
+
+    /// Starts it after [`Self::kill`], and does not wait until it is ready.
+    pub(crate) fn revive(&mut self) {
+        fs::remove_file(self.directory.join(STOPPED)).unwrap();
+        self.watchdog = self.launch.spawn().unwrap();
+    }
+
+    pub(crate) fn assert_running(&mut self) {
+        let has_ended = self.watchdog.try_wait().unwrap().is_some();
+        assert!(!has_ended, "{}", self.complaint());
+    }
+
+    fn complaint(&self) -> String {
+        let mut log = &self.log;
+        log.rewind().unwrap();
+        let command = Vec::from_iter(self.launch.get_args().skip(4));
+        format!(
+            "{command:?} did not start:\n{}",
+            io::read_to_string(log).unwrap()
+        )
     }
 
     pub(crate) fn directory(&self) -> &Path {
@@ -78,6 +110,8 @@ impl Drop for Server {
     fn drop(&mut self) {
         // `wait` closes the pipe first.
         self.watchdog.wait().ok();
+        // One that had been killed has no watchdog to do this.
+        fs::remove_dir_all(&self.directory).ok();
     }
 }
 
@@ -88,11 +122,6 @@ pub(crate) fn run_in<'a>(command: &'a mut Command, directory: &Path) -> &'a mut 
         command.uid(owner.uid()).gid(owner.gid());
     }
     command.current_dir(directory)
-}
-
-fn contents(mut log: File) -> String {
-    log.rewind().unwrap();
-    io::read_to_string(log).unwrap()
 }
 
 pub(crate) fn listen() -> (TcpListener, SocketAddr) {
@@ -162,6 +191,24 @@ mod tests {
         drop(server);
         assert!(test_kill_process(pid).is_err());
         assert!(!pid_file.parent().unwrap().exists());
+    }
+
+    #[test]
+    fn a_killed_server_finds_its_files_again() {
+        let directory = TempDir::new().unwrap();
+        let starts = directory.path().join("starts");
+        let pids = || fs::read_to_string(&starts).unwrap_or_default();
+        let server = shell("echo $$ >> starts && exec sleep 600");
+        let mut server = Server::start(&server, directory, || pids().ends_with('\n'));
+        let first = Pid::from_raw(pids().trim().parse().unwrap()).unwrap();
+
+        server.kill();
+        assert!(test_kill_process(first).is_err());
+        server.revive();
+        crate::eventually(|| (pids().lines().count() == 2).then_some(()));
+        server.kill();
+        drop(server);
+        assert!(!starts.exists());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-# Copy this into your repository, and see docs/ci.md for the variables and the schedule that it needs.
+# Copy this into your repository, and see docs/reference/ci.md for the variables and the schedule that it needs.
 variables:
   ACTION:
     description: What to do, in a pipeline that you start yourself

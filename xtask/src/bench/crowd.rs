@@ -14,7 +14,7 @@ use super::repository::{FILES, Forge, Repository, dev_folder, git, with_tag};
 use crate::tools::stdout;
 
 const STAGES: usize = 200;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 const LEAST_SPEEDUP: f64 = 5.0;
 
 const PIPELINE: &str = r#"---

@@ -16,7 +16,7 @@ const REFERENCE_HEAD: &str = "\
 
 <!-- Written by `cargo xtask generate` from the steps' config structs. -->
 
-[Promotions](promotions.md) tells how steps run. Every path is relative to the workspace.
+[Promotions](reference/promotions.md) tells how steps run. Every path is relative to the workspace.
 `towpath steps describe NAME` prints the same as this page, and with `-o json` a JSON Schema.
 ";
 

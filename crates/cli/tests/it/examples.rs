@@ -320,18 +320,24 @@ fn cue_renders_a_patched_value_to_a_branch() {
 
 #[test]
 fn a_module_built_with_go_runs_from_a_file_and_from_a_registry() {
-    if !tools::require(&["go", "crane"]) {
+    if !tools::require(&["go", "crane", "oras"]) {
         return;
     }
     let user = User::new();
     user.link("examples");
-    let mut reader = Reader::of("docs/modules.md", &user);
+    let mut reader = Reader::of("docs/reference/modules.md", &user);
     reader.relocate("/tmp/try", "try");
     (reader.run_from("examples/prepare.sh"))
         .prints("+- v1.1.0 in ferry-prod")
         .says("starting repo/notes/CHANGELOG.md");
+    let registry = Registry::crane();
+    reader.replace("registry.example", &registry.host());
+    reader.replace("oras push", "oras push --plain-http");
+    let pushed = reader.run("oras push").stdout;
+    let digest = pushed.lines().find_map(|it| it.strip_prefix("Digest: "));
+    reader.replace("sha256:4f0c…", digest.unwrap());
+    let pinned = reader.block("  module:");
     drop(reader);
-    let module = std::fs::read(user.path("try/changelog.wasm")).unwrap();
     let example = Example::checked(user);
     assert_eq!(
         example.deployed("notes/CHANGELOG.md"),
@@ -342,16 +348,10 @@ fn a_module_built_with_go_runs_from_a_file_and_from_a_registry() {
         "Note v1.1.0 in ferry-prod"
     );
 
-    let registry = Registry::crane();
-    let digest = registry.push_files(
-        "changelog",
-        &[("changelog.wasm", "application/wasm", &module)],
-    );
-    let pinned = format!("module: oci://{}/changelog@{digest}", registry.host());
     let manifests = example
         .0
         .read("try/towpath.yaml")
-        .replace("module: ./changelog.wasm", &pinned);
+        .replace("  module: ./changelog.wasm\n", &pinned);
     example.0.write("try/towpath.yaml", manifests);
     std::fs::remove_file(example.0.path("try/changelog.wasm")).unwrap();
     example.git("app", "push origin main:refs/tags/v1.2.0");

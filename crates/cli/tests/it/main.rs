@@ -29,6 +29,7 @@ mod recovery;
 mod registry_warehouses;
 mod rollback;
 mod runner;
+mod running;
 mod schema;
 mod server;
 mod stages;

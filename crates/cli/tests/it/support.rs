@@ -80,6 +80,11 @@ impl User {
         symlink(checkout.join(folder), self.path(folder)).unwrap();
     }
 
+    /// A file's permission bits.
+    pub(crate) fn mode(&self, path: &str) -> u32 {
+        fs::metadata(self.path(path)).unwrap().permissions().mode() & 0o777
+    }
+
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -458,4 +463,12 @@ pub(crate) fn killed_in(hook: &str, repo: &Repo, user: &User, command: &str) {
     kill_in(hook, repo, user, command);
     assert_eq!(user.phases("dev"), ["Running"]);
     assert_eq!(user.running(), ["-"]);
+}
+
+/// For documents whose `metadata` is in flow style.
+pub(crate) fn within(project: &str, documents: &str) -> String {
+    documents.replace(
+        "metadata: {",
+        &format!("metadata: {{namespace: {project}, "),
+    )
 }

@@ -8,12 +8,12 @@ use crate::{Metric, Parsed, VerificationPhase};
 const HEAD: &str = "\
 ## In a metric's conditions
 
-For `successCondition` and `failureCondition` in [verification](verification.md). In the examples, the measurement
+For `successCondition` and `failureCondition` in [verification](reference/verification.md). In the examples, the measurement
 gave `{\"errors\": \"3\", \"ratio\": \"0.25\"}`.";
 
 const VARIABLES: Glossary<fn(&Reading<'_>) -> Value> = Glossary(&[Term {
     usage: "result",
-    meaning: "what the [provider](verification.md#providers) has measured",
+    meaning: "what the [provider](reference/verification.md#providers) has measured",
     example: ("result.errors", r#""3""#),
     answer: |reading| reading.result.clone(),
 }]);

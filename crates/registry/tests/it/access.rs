@@ -102,7 +102,7 @@ fn a_real_token_service_takes_a_password_or_a_token_and_refuses_others() {
     let image = Image::new("1");
     gitea.registry().push(&format!("{user}/bearer"), &image);
     let tags = |name: &str, password| {
-        let url = format!("{}/{user}/{name}", gitea.registry_host());
+        let url = format!("{}/{user}/{name}", gitea.host());
         client.open(&url, basic(user, password)).tags()
     };
     assert_eq!(tags("bearer", gitea.password()).unwrap(), ["1"]);

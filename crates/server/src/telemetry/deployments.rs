@@ -1,4 +1,4 @@
-//! Lead time, failed deployments and time to restore, as `docs/metrics.md` defines them.
+//! Lead time, failed deployments and time to restore, as `docs/reference/metrics.md` defines them.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -21,7 +21,7 @@ pub(crate) const OUTPUTS: &[(&str, &str)] = &[(
     "From Slack with a token: its `threadTS` is the thread that the message began or went into.",
 )];
 
-/// Sends a message to a [channel](notifications.md): Slack, Teams or a plain webhook.
+/// Sends a message to a [channel](reference/notifications.md): Slack, Teams or a plain webhook.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SendMessage {

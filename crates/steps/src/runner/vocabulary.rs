@@ -8,7 +8,7 @@ use super::scope::terms::{FUNCTIONS, VARIABLES};
 const HEAD: &str = "\
 ## In a promotion
 
-For a step's `config`, `if`, `vars` and `forEach`, and the `args` of a [verification](verification.md). In the examples, a step
+For a step's `config`, `if`, `vars` and `forEach`, and the `args` of a [verification](reference/verification.md). In the examples, a step
 of a task promotes Freight of the Warehouse `ferry` from `dev` to `prod`.";
 
 const RECORDS_HEAD: &str = "

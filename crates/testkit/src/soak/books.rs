@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{STAGES, World, pipeline_name, tag};
-use crate::repo::hermetic_git;
-use crate::tools;
+use super::world::{STAGES, World, pipeline_name, tag};
 
 struct Commit {
     id: String,
@@ -66,9 +64,14 @@ impl World {
             trailer("Promotion"),
             trailer("Stage")
         );
-        let mut git = hermetic_git();
-        git.current_dir(self.repo.bare_path());
-        let log = tools::run(git.args(["log", "--reverse", "--min-parents=1", &format, "main"]));
+        self.repo.git(&["fetch", "origin"]);
+        let log = (self.repo).git(&[
+            "log",
+            "--reverse",
+            "--min-parents=1",
+            &format,
+            "origin/main",
+        ]);
         let commit = |line: &str| {
             let words = Vec::from_iter(line.split(' ').map(str::to_owned));
             let [id, promotion, stage, tag] = words.try_into().unwrap();

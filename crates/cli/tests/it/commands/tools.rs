@@ -107,15 +107,7 @@ fn a_write_replaces_the_file_whole_and_keeps_its_mode_and_links() {
         ],
         ["a: 1\n", "a: 2\n"]
     );
-    assert_eq!(
-        user.path("real/a.yaml")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o750
-    );
+    assert_eq!(user.mode("real/a.yaml"), 0o750);
     assert!(user.path("link.yaml").is_symlink());
     assert_eq!(tree(&user.path("real")).len(), 1);
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
@@ -10,6 +10,7 @@ use towpath_testkit::client::{self, Method};
 use towpath_testkit::repo::Repo;
 use towpath_testkit::{Kubernetes, tools};
 
+use crate::running::Running;
 use crate::support::{BINARY, Ran, User, finish};
 
 pub(crate) struct Project<'a> {
@@ -261,7 +262,7 @@ pub(crate) struct Controller {
     pub(crate) pod: User,
     /// Of its probes and metrics.
     pub(crate) url: String,
-    child: Child,
+    child: Running,
 }
 
 impl Controller {
@@ -280,7 +281,11 @@ impl Controller {
             panic!("it did not start:\n{}", pod.read("controller.log"));
         };
         let url = line.unwrap().replace("Listening on ", "");
-        Self { pod, url, child }
+        Self {
+            pod,
+            url,
+            child: Running(child),
+        }
     }
 
     pub(crate) fn log(&self) -> String {
@@ -307,26 +312,17 @@ impl Controller {
 
     /// Such as `TERM`, `STOP` or `CONT`.
     pub(crate) fn signal(&self, name: &str) {
-        let (mut shell, id) = (Command::new("sh"), self.child.id().to_string());
-        let sent = shell.args(["-c", "kill -$0 $1", name, &id]).status();
-        assert!(sent.unwrap().success());
+        self.child.signal(name);
     }
 
     /// Waits for its end.
     pub(crate) fn exit_code(&mut self) -> Option<i32> {
-        self.child.wait().unwrap().code()
+        self.child.exit_code()
     }
 
     /// Gracefully.
     pub(crate) fn stop(mut self) {
         self.signal("TERM");
         assert_eq!(self.exit_code(), Some(0), "{}", self.log());
-    }
-}
-
-impl Drop for Controller {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
     }
 }

@@ -34,7 +34,7 @@ fn every_command_is_in_the_table() {
     let help = User::new().ok("--help").stdout;
     let listed = help.lines().skip_while(|it| *it != "Commands:").skip(1);
     let names = listed.map_while(|it| it.split_whitespace().next());
-    let page = Page::read("docs/commands.md");
+    let page = Page::read("docs/reference/commands.md");
     let first_cells = page.prose().filter_map(|row| row.split(" |").next());
     let shown = Vec::from_iter(first_cells.flat_map(code_spans));
     let is_shown = |name: &str| shown.iter().any(|it| it.split(' ').next() == Some(name));

@@ -1,12 +1,17 @@
-//! Every command in the docs is run by a [`Reader`](super::Reader), or else is listed here.
+//! Every example in the docs is run by a [`Reader`](super::Reader), or else is listed here.
 
 use super::assert_none;
 use super::page::Page;
-use super::script::commands;
+use super::script::{commands, examples};
 use crate::support::*;
 
-/// The page, how the command starts, and why no test can run it.
-const NOT_RUN: [(&str, &str, &str); 9] = [
+/// The page, how the command or block starts, and why no test can run it.
+const NOT_RUN: &[(&str, &str, &str)] = &[
+    (
+        "docs/concepts.md",
+        "registry, git or chart",
+        "it is a diagram",
+    ),
     ("README.md", "cargo xtask test", "it is what runs this test"),
     (
         "README.md",
@@ -14,7 +19,7 @@ const NOT_RUN: [(&str, &str, &str); 9] = [
         "it makes a release build, and installs it",
     ),
     (
-        "docs/chart.md",
+        "docs/reference/chart.md",
         "docker build",
         "it needs Docker, and base images from other hosts",
     ),
@@ -23,7 +28,6 @@ const NOT_RUN: [(&str, &str, &str); 9] = [
         "cargo xtask test",
         "it writes fixtures into the checkout",
     ),
-    ("docs/modules.md", "oras push", "the tests have no oras"),
     (
         "docs/operating.md",
         "cargo install",
@@ -40,7 +44,7 @@ const NOT_RUN: [(&str, &str, &str); 9] = [
         "it installs that archive on this machine",
     ),
     (
-        "docs/server-on-kubernetes.md",
+        "docs/reference/server-on-kubernetes.md",
         "kubectl -n towpath-system port-forward",
         "the cluster has no node, so no pod runs",
     ),
@@ -53,20 +57,21 @@ pub(super) fn is_listed(page: &str, command: &str) -> bool {
     (NOT_RUN.iter()).any(|(name, start, _)| *name == page && command.starts_with(start))
 }
 
-/// The Reader then sees to it that none of the page's commands is left out.
+fn texts(page: &Page) -> Vec<String> {
+    let commands = commands(page).into_iter().map(|it| it.text);
+    commands.chain(examples(page)).collect()
+}
+
+/// The Reader then sees to it that none of the page's examples is left out.
 #[test]
-fn every_page_with_commands_has_a_reader() {
+fn every_page_with_examples_has_a_reader() {
     let sources = tree(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it").as_ref());
     let sources = String::from_utf8(sources.into_values().flatten().collect()).unwrap();
     let mut pages = Page::all();
-    pages.retain(|page| {
-        commands(page)
-            .iter()
-            .any(|it| !is_listed(&page.name, &it.text))
-    });
+    pages.retain(|page| texts(page).iter().any(|it| !is_listed(&page.name, it)));
     assert!(pages.len() > 20);
     pages.retain(|page| !sources.contains(&format!("Reader::of({:?}", page.name)));
-    let complaint = |page: &Page| format!("no test runs the commands of {}", page.name);
+    let complaint = |page: &Page| format!("no test runs the examples of {}", page.name);
     assert_none(&Vec::from_iter(pages.iter().map(complaint)));
 }
 
@@ -79,9 +84,9 @@ fn no_block_hides_its_commands() {
             "{} indents a block",
             page.name
         );
-        for language in page.blocks().iter().map(|it| it.language) {
-            let is_known =
-                ["sh", "console"].contains(&language) || OTHER_LANGUAGES.contains(&language);
+        for block in page.blocks() {
+            let language = block.language;
+            let is_known = block.has_commands() || OTHER_LANGUAGES.contains(&language);
             assert!(is_known, "{} has a block of {language:?}", page.name);
         }
     }
@@ -91,18 +96,23 @@ fn no_block_hides_its_commands() {
 fn what_is_not_run_is_still_there_and_parses() {
     let user = User::new();
     for (page, start, _) in NOT_RUN {
-        let mut found = commands(&Page::read(page));
-        found.retain(|it| it.text.starts_with(start));
-        assert_eq!(found.len(), 1, "{page}: {start}");
-        let mut bash = user.program("bash");
-        finish(bash.args(["-n", "-c", &found[0].text]).spawn().unwrap()).exits(0);
+        let page = Page::read(page);
+        let found = texts(&page).into_iter().filter(|it| it.starts_with(start));
+        assert_eq!(found.count(), 1, "{}: {start}", page.name);
+        for command in commands(&page)
+            .iter()
+            .filter(|it| it.text.starts_with(start))
+        {
+            let mut bash = user.program("bash");
+            finish(bash.args(["-n", "-c", &command.text]).spawn().unwrap()).exits(0);
+        }
     }
 }
 
 #[test]
 #[should_panic(expected = "neither run nor listed:\ntowpath resume prod")]
 fn a_command_that_is_left_out_fails_the_test() {
-    let (page, user) = ("docs/gates.md", dev_with(NO_OP));
+    let (page, user) = ("docs/reference/gates.md", dev_with(NO_OP));
     let mut reader = super::Reader::of(page, &user);
     reader.replace("prod", "dev");
     reader.replace("1.4.2", "v1");

@@ -5,6 +5,7 @@ use towpath_testkit::StandIn;
 use towpath_testkit::client::{self, Method};
 use towpath_testkit::stand_in::Response;
 
+use super::Reader;
 use super::page::{Page, code_spans};
 use crate::notifications::{Hook, channel, router};
 use crate::server::support::Served;
@@ -73,6 +74,34 @@ fn templates_give_the_results_that_are_shown() {
     ]);
     let promotion = user.json("promote dev --freight app-1.2");
     assert_eq!(promotion["outputs"]["all"], Value::from(shown));
+}
+
+#[test]
+fn the_first_example_is_computed_for_each_stage() {
+    let user = User::new();
+    let config = Reader::of("docs/expressions.md", &user).block("image:");
+    let spec = "
+  template:
+    from: app
+    vars: {repo: registry.example/app}
+    steps:
+      - uses: compose-output
+        as: all
+        config:
+          CONFIG
+  stages: [name: dev, name: prod]";
+    let spec = spec.replace("CONFIG", &config.replace('\n', "\n          "));
+    let commit = json!({"repoURL": "https://git.example/app", "id": "1234567890".repeat(4)});
+    user.declare(&[
+        &format!("{}\ncommits: [{commit}]", releases("app", &["1.10"])),
+        &resource("Pipeline", "shop", &spec).replace("kargo.akuity.io", "towpath.dev"),
+    ]);
+    for (stage, replicas) in [("dev", 1), ("prod", 3)] {
+        assert_eq!(
+            user.json(&format!("promote {stage}"))["outputs"]["all"],
+            json!({"image": "registry.example/app:1.10", "short": "1234567", "replicas": replicas})
+        );
+    }
 }
 
 const RESOURCES: &str = "\

@@ -1,11 +1,11 @@
-//! The YAML blocks.
+//! `validate` finds nothing in the YAML blocks. A run alone would let a warning pass.
 
 use super::assert_none;
 use super::page::Page;
 use crate::support::*;
 
 /// How the blocks start that `validate` has nothing to say on.
-const UNCHECKED: [&str; 15] = [
+const NOT_FOR_VALIDATE: [&str; 15] = [
     "apiVersion: fn.kpt.dev",
     "apiVersion: kpt.dev",
     "apiVersion: rbac",
@@ -80,7 +80,11 @@ fn parts_of_manifests_are_valid_in_their_place() {
 fn yaml(page: &Page) -> Vec<String> {
     let mut blocks = page.blocks();
     blocks.retain(|it| it.language == "yaml");
-    blocks.retain(|it| !UNCHECKED.iter().any(|start| it.text.starts_with(start)));
+    blocks.retain(|it| {
+        !NOT_FOR_VALIDATE
+            .iter()
+            .any(|start| it.text.starts_with(start))
+    });
     let secret = format!("{{secret: {}}}", "f0".repeat(24));
     let filled = blocks
         .iter()
@@ -122,7 +126,7 @@ fn completed(text: &str) -> String {
         ),
         "spec" => ("ProjectConfig", part["spec"].to_string()),
         "- name" => ("ProjectConfig", format!("{{webhookReceivers: {part}}}")),
-        _ => panic!("say here where this belongs, or list it as unchecked:\n{text}"),
+        _ => panic!("say here where this belongs, or list it as not for `validate`:\n{text}"),
     };
     format!(
         "apiVersion: towpath.dev/v1alpha1\nkind: {kind}\nmetadata: {{name: default}}\nspec: {spec}"

@@ -1,17 +1,28 @@
 //! The examples in the docs. `docs/development.md` says which are run, and which only checked.
 
 mod acme;
+mod applying;
+mod changing_files;
 mod command_lines;
 mod coverage;
+mod custom_steps;
+mod delivering;
 mod expressions;
+mod krm;
 mod links;
 mod manifests;
 mod on_a_cluster;
 mod on_a_laptop;
 mod on_a_server;
 mod page;
+mod pipelines;
+mod promoting;
 mod reader;
+pub(crate) mod replies;
+mod resources;
 mod script;
+mod telling;
+mod verifying;
 
 use crate::support::*;
 use page::Page;

@@ -18,6 +18,12 @@ pub(super) struct Block<'a> {
     pub(super) file: Option<&'a str>,
 }
 
+impl Block<'_> {
+    pub(super) fn has_commands(&self) -> bool {
+        ["sh", "console"].contains(&self.language)
+    }
+}
+
 impl Page {
     pub(super) fn read(name: &str) -> Self {
         Self {
@@ -27,9 +33,11 @@ impl Page {
     }
 
     pub(super) fn all() -> Vec<Self> {
-        let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
-        let docs = docs.map(|it| format!("docs/{}", it.unwrap().file_name().display()));
-        let mut names = Vec::from_iter(docs.filter(|it| it.ends_with(".md")));
+        let files = ["docs", "docs/reference"].into_iter().flat_map(|folder| {
+            let entries = fs::read_dir(Path::new(ROOT).join(folder)).unwrap();
+            entries.map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
+        });
+        let mut names = Vec::from_iter(files.filter(|it| it.ends_with(".md")));
         names.sort();
         names.extend(["README.md", "examples/README.md"].map(String::from));
         names.iter().map(|it| Self::read(it)).collect()

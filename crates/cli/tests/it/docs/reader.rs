@@ -1,5 +1,7 @@
-//! Someone who types a page's commands into one shell, in a test's folder.
+//! Someone who types a page's commands into one shell, and tries its other blocks, in a test's
+//! folder.
 
+use std::cell::RefCell;
 use std::os::unix::fs::symlink;
 use std::{fs, process, thread};
 
@@ -8,18 +10,21 @@ use towpath_testkit::stand_in::Response;
 
 use super::coverage::is_listed;
 use super::page::Page;
-use super::script::{Command, commands, is_as_shown};
+use super::script::{Command, commands, examples, is_as_shown};
 use crate::server::support::Served;
 use crate::support::*;
 
 /// Carries the variables and the working folder from one command to the next.
 const MEMORY: &str = ".shell";
 
-/// When it is dropped, the test fails unless all the page's commands have been run.
+/// When it is dropped, the test fails unless all the page's commands have been run, and all its
+/// other blocks taken.
 pub(crate) struct Reader<'a> {
     user: &'a User,
     page: Page,
     waiting: Vec<Command>,
+    /// The blocks that hold no commands.
+    untaken: RefCell<Vec<String>>,
     replacements: Vec<(String, String)>,
     /// For all but loopback. It refuses, so a host that was not replaced is not reached either.
     proxy: StandIn,
@@ -31,6 +36,8 @@ impl<'a> Reader<'a> {
         let page = Page::read(name);
         let mut waiting = commands(&page);
         waiting.retain(|it| !is_listed(name, &it.text));
+        let mut untaken = examples(&page);
+        untaken.retain(|it| !is_listed(name, it));
         if !user.path(MEMORY).exists() {
             user.write(MEMORY, "");
             fs::create_dir_all(user.path("bin")).unwrap();
@@ -40,6 +47,7 @@ impl<'a> Reader<'a> {
             user,
             page,
             waiting,
+            untaken: RefCell::new(untaken),
             replacements: Vec::new(),
             proxy: StandIn::start(|_| Response::new(403)),
         }
@@ -60,9 +68,14 @@ impl<'a> Reader<'a> {
         self.replace(written, self.user.path(own).to_str().unwrap());
     }
 
-    /// The first block that starts so.
+    /// The next block that starts so, or else the first again. The test has to put it to use.
     pub(crate) fn block(&self, start: &str) -> String {
-        self.replaced(&self.page.block(start))
+        let mut untaken = self.untaken.borrow_mut();
+        let block = match untaken.iter().position(|it| it.starts_with(start)) {
+            Some(place) => untaken.remove(place) + "\n",
+            None => self.page.block(start),
+        };
+        self.replaced(&block)
     }
 
     /// Runs the test's own commands in the same shell.
@@ -117,11 +130,8 @@ impl<'a> Reader<'a> {
     /// The blocks that the page says to save under a name.
     pub(crate) fn save_files(&self) {
         for block in self.page.blocks() {
-            if let Some(file) = block
-                .file
-                .filter(|_| !["sh", "console"].contains(&block.language))
-            {
-                self.user.write(file, self.replaced(block.text) + "\n");
+            if let Some(file) = block.file.filter(|_| !block.has_commands()) {
+                self.user.write(file, self.block(block.text));
             }
         }
     }
@@ -217,7 +227,8 @@ impl Drop for Reader<'_> {
         let name = &self.page.name;
         let asked = Vec::from_iter(self.proxy.take_requests().into_iter().map(|it| it.target));
         assert!(asked.is_empty(), "{name} needs replacements for {asked:?}");
-        let left = Vec::from_iter(self.waiting.iter().map(|it| &*it.text)).join("\n");
+        let left = self.waiting.iter().map(|it| &it.text);
+        let left = Vec::from_iter(left.chain(&*self.untaken.get_mut()).cloned()).join("\n");
         assert!(
             left.is_empty(),
             "in {name}, neither run nor listed:\n{left}"

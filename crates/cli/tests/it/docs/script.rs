@@ -19,6 +19,12 @@ pub(super) fn commands(page: &Page) -> Vec<Command> {
     numbered.flat_map(|(at, it)| commands_in(at, it)).collect()
 }
 
+/// The other blocks: manifests, steps, files and what a command prints.
+pub(super) fn examples(page: &Page) -> Vec<String> {
+    let others = page.blocks().into_iter().filter(|it| !it.has_commands());
+    others.map(|it| it.text.to_owned()).collect()
+}
+
 fn commands_in(place: usize, block: &Block<'_>) -> Vec<Command> {
     let command = |text: &str, shown: Option<&str>| Command {
         block: place,

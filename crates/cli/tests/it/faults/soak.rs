@@ -8,7 +8,7 @@ use crate::support::BINARY;
 /// `cargo xtask soak` is the long form.
 #[test]
 fn a_server_loses_and_doubles_nothing_while_git_and_the_registry_fail() {
-    if !tools::require(&["crane"]) {
+    if !tools::require(&Soak::PROGRAMS) {
         return;
     }
     let soak = Soak {
@@ -21,5 +21,5 @@ fn a_server_loses_and_doubles_nothing_while_git_and_the_registry_fail() {
         sample_every: Duration::from_secs(10),
     };
     let report = soak.run();
-    assert!(report.faults >= 2 && report.commits >= 6);
+    assert!(report.faults >= 8 && report.restarts >= 2 && report.commits >= 6);
 }

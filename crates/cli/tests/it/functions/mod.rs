@@ -2,14 +2,14 @@
 
 mod faults;
 mod kptfiles;
-mod modules;
+pub(crate) mod modules;
 mod promoting;
 mod serving;
 mod writing_back;
 
 use crate::support::*;
 
-const APP: &str = "\
+pub(crate) const APP: &str = "\
 # The ferry.
 apiVersion: apps/v1
 kind: Deployment
@@ -26,7 +26,7 @@ spec:
                 image: ferry:v0
 ";
 
-fn kptfile(pipeline: &str) -> String {
+pub(crate) fn kptfile(pipeline: &str) -> String {
     format!(
         "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: shop\npipeline: {pipeline}\n"
     )

@@ -3,7 +3,7 @@
 use super::{APP, package, refused};
 
 /// Prints its input with each `:v0` made `:v5`, and then does `last`.
-fn module(last: &str) -> Vec<u8> {
+pub(crate) fn module(last: &str) -> Vec<u8> {
     let text = format!(
         r#"(module
           (import "wasi_snapshot_preview1" "fd_read" (func $read (param i32 i32 i32 i32) (result i32)))

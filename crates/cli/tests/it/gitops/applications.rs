@@ -11,14 +11,14 @@ use crate::support::eventually;
 
 pub(super) const REFRESH: &str = "argocd.argoproj.io/refresh";
 
-pub(super) struct App {
+pub(crate) struct App {
     place: Place,
     path: String,
 }
 
 impl Place {
     /// It authorizes the Stage `dev`. `spec` is added to the least that Argo CD asks for.
-    pub(super) fn app(&self, name: &str, mut spec: Value) -> App {
+    pub(crate) fn app(&self, name: &str, mut spec: Value) -> App {
         static CRD: Once = Once::new();
         CRD.call_once(|| (self.cluster).install(include_str!("../../cases/application-crd.yaml")));
         (spec["project"], spec["destination"]) = (json!("default"), json!({"name": "here"}));
@@ -38,7 +38,7 @@ impl Place {
         }
     }
 
-    pub(super) fn app_following(&self, name: &str, url: &str) -> App {
+    pub(crate) fn app_following(&self, name: &str, url: &str) -> App {
         self.app(
             name,
             json!({"source": {"repoURL": url, "targetRevision": "main"}}),
@@ -51,7 +51,7 @@ impl App {
         self.place.cluster.get(&self.path).unwrap()
     }
 
-    pub(super) fn patch(&self, patch: &Value) {
+    pub(crate) fn patch(&self, patch: &Value) {
         self.place.cluster.patch(&self.path, patch);
     }
 
@@ -61,7 +61,7 @@ impl App {
 
     /// Waits for an operation to be asked for, and gives the Application as it is then.
     #[track_caller]
-    pub(super) fn asked(&self) -> Value {
+    pub(crate) fn asked(&self) -> Value {
         eventually(|| Some(self.get()).filter(|app| !app["operation"].is_null()))
     }
 
@@ -72,13 +72,13 @@ impl App {
     }
 
     /// Compares it with its sources, which are at `revisions`.
-    pub(super) fn assesses(&self, sync: &str, health: &str, revisions: &[&str]) {
+    pub(crate) fn assesses(&self, sync: &str, health: &str, revisions: &[&str]) {
         self.patch(&assessment(&self.get(), sync, health, revisions));
     }
 
     /// Both, with no moment in between.
     #[track_caller]
-    pub(super) fn delivers(&self, health: &str, revisions: &[&str]) {
+    pub(crate) fn delivers(&self, health: &str, revisions: &[&str]) {
         let app = self.asked();
         let synced = sync(&app, "Succeeded", "successfully synced", revisions);
         let mut both = assessment(&app, "Synced", health, revisions);

@@ -10,7 +10,7 @@ pub(super) const DIGEST: &str =
     "sha256:0cc9a8446c95009ef382f5eade883a67c257f77d50f84e78ecef2aac9428d1e5";
 const TIME: &str = "2025-08-15T10:11:00Z";
 
-pub(super) struct Object {
+pub(crate) struct Object {
     place: Place,
     kind: &'static str,
     path: String,
@@ -18,11 +18,11 @@ pub(super) struct Object {
 
 impl Place {
     #[track_caller]
-    pub(super) fn with_flux() -> Option<Self> {
+    pub(crate) fn with_flux() -> Option<Self> {
         towpath_testkit::tools::require(&["flux"]).then(Self::new)?
     }
 
-    pub(super) fn flux(&self, kind: &'static str, name: &str, mut spec: Value) -> Object {
+    pub(crate) fn flux(&self, kind: &'static str, name: &str, mut spec: Value) -> Object {
         let api = match kind {
             "Kustomization" => "kustomize.toolkit.fluxcd.io/v1",
             "HelmRelease" => "helm.toolkit.fluxcd.io/v2",
@@ -77,7 +77,7 @@ impl Object {
 
     /// Waits for a request, and gives the spec as it is then.
     #[track_caller]
-    pub(super) fn asked(&self) -> Value {
+    pub(crate) fn asked(&self) -> Value {
         eventually(|| self.is_asked().then(|| self.get()["spec"].clone()))
     }
 
@@ -104,13 +104,13 @@ impl Object {
         status
     }
 
-    pub(super) fn is_ready_at(&self, revision: &str) {
+    pub(crate) fn is_ready_at(&self, revision: &str) {
         self.report(&self.success(revision));
     }
 
     /// Waits for a request, and answers it.
     #[track_caller]
-    pub(super) fn delivers(&self, revision: &str) -> Value {
+    pub(crate) fn delivers(&self, revision: &str) -> Value {
         let spec = self.asked();
         self.is_ready_at(revision);
         spec

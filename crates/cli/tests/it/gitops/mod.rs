@@ -3,7 +3,7 @@
 mod applications;
 mod argocd_update;
 mod argocd_wait;
-mod flux_objects;
+pub(crate) mod flux_objects;
 mod flux_update;
 mod health;
 mod short_form;
@@ -17,25 +17,36 @@ use crate::support::*;
 
 /// A namespace in the shared cluster.
 #[derive(Clone)]
-struct Place {
+pub(crate) struct Place {
     cluster: &'static Kubernetes,
-    namespace: String,
+    pub(crate) namespace: String,
 }
 
 impl Place {
     /// None if the programs are missing.
     #[track_caller]
-    fn new() -> Option<Self> {
+    pub(crate) fn new() -> Option<Self> {
         tools::require(&Kubernetes::PROGRAMS).then(|| Self {
             cluster: Kubernetes::shared(),
             namespace: Kubernetes::shared().namespace(),
         })
     }
 
-    /// Declares the releases v1 and v2 and `documents`, in which `NS` is the namespace.
-    fn user(&self, documents: &[&str]) -> User {
+    /// One that steps take by default. Tests share it, so each picks its own names.
+    pub(crate) fn usual(namespace: &str) -> Option<Self> {
+        let cluster = tools::require(&Kubernetes::PROGRAMS).then(Kubernetes::shared)?;
+        let object = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: {namespace}}}");
+        cluster.apply("default", &object);
+        let namespace = namespace.to_owned();
+        Some(Self { cluster, namespace })
+    }
+
+    /// Declares the releases v1 and v2 and `documents`, in which `namespace: NS` is this one.
+    pub(crate) fn user(&self, documents: &[&str]) -> User {
         let mut user = User::new();
-        let documents = documents.join("\n---\n").replace("NS", &self.namespace);
+        // With its key, as the random name of a repository's folder may hold `NS` too.
+        let own = format!("namespace: {}", self.namespace);
+        let documents = documents.join("\n---\n").replace("namespace: NS", &own);
         user.declare(&[&releases("app", &["v1", "v2"]), &documents]);
         user.write("kubeconfig", self.cluster.kubeconfig(Kubernetes::ADMIN));
         user.set_env("KUBECONFIG", user.path("kubeconfig"));
@@ -74,14 +85,14 @@ impl Place {
 }
 
 /// A command whose progress the test follows.
-struct Underway {
+pub(crate) struct Underway {
     child: Child,
     progress: BufReader<ChildStderr>,
     said: String,
 }
 
 impl Underway {
-    fn start(user: &User, command: &str) -> Self {
+    pub(crate) fn start(user: &User, command: &str) -> Self {
         let mut child = user.start(command);
         Self {
             progress: BufReader::new(child.stderr.take().unwrap()),
@@ -92,7 +103,7 @@ impl Underway {
 
     /// Waits until it says this, which must be before it ends.
     #[track_caller]
-    fn says(&mut self, text: &str) {
+    pub(crate) fn says(&mut self, text: &str) {
         loop {
             let start = self.said.len();
             let length = self.progress.read_line(&mut self.said).unwrap();
@@ -104,7 +115,7 @@ impl Underway {
     }
 
     #[track_caller]
-    fn exits(mut self, code: i32) -> Ran {
+    pub(crate) fn exits(mut self, code: i32) -> Ran {
         let (mut stdout, mut stderr) = (String::new(), self.said.clone());
         self.progress.read_to_string(&mut stderr).unwrap();
         let mut printed = self.child.stdout.take().unwrap();

@@ -19,15 +19,15 @@ use towpath_testkit::{Kubernetes, tools};
 use crate::support::*;
 
 /// A user whose kubeconfig leads to a new namespace.
-struct Tenant {
-    user: User,
-    cluster: &'static Kubernetes,
-    namespace: String,
+pub(crate) struct Tenant {
+    pub(crate) user: User,
+    pub(crate) cluster: &'static Kubernetes,
+    pub(crate) namespace: String,
 }
 
 impl Tenant {
     /// None if there is no cluster to be had.
-    fn new() -> Option<Self> {
+    pub(crate) fn new() -> Option<Self> {
         tools::require(&Kubernetes::PROGRAMS).then_some(())?;
         let (mut user, cluster) = (User::new(), Kubernetes::shared());
         user.set_env("KUBECONFIG", user.path("kubeconfig"));
@@ -90,7 +90,7 @@ impl Tenant {
     }
 
     /// Of `configmaps/web`, say, in the namespace.
-    fn path(&self, api_version: &str, object: &str) -> String {
+    pub(crate) fn path(&self, api_version: &str, object: &str) -> String {
         let root = if api_version == "v1" { "api" } else { "apis" };
         format!(
             "/{root}/{api_version}/namespaces/{}/{object}",
@@ -103,7 +103,7 @@ impl Tenant {
     }
 
     /// Waits for a pod with this label that has not been started, and gives its name.
-    fn pod(&self, label: &str) -> String {
+    pub(crate) fn pod(&self, label: &str) -> String {
         let query = format!("pods?labelSelector={label}&fieldSelector=status.phase=Pending");
         eventually(|| {
             let pods = self.cluster.get(&self.path("v1", &query))?;
@@ -111,19 +111,19 @@ impl Tenant {
         })
     }
 
-    fn play_kubelet(&self, pod: &str, status: Value) {
+    pub(crate) fn play_kubelet(&self, pod: &str, status: Value) {
         let path = self.path("v1", &format!("pods/{pod}/status"));
         self.cluster.patch(&path, &json!({"status": status}));
     }
 
-    fn config_maps(&self) -> Vec<String> {
+    pub(crate) fn config_maps(&self) -> Vec<String> {
         let all = self.cluster.get(&self.path("v1", "configmaps")).unwrap();
         let name = |it: &Value| it["metadata"]["name"].as_str().unwrap().to_owned();
         items(&all["items"]).iter().map(name).collect()
     }
 }
 
-fn config_map(name: &str, data: &str) -> String {
+pub(crate) fn config_map(name: &str, data: &str) -> String {
     format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{{data}}}}}")
 }
 

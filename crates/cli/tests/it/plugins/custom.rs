@@ -1,7 +1,6 @@
 use serde_json::json;
 
 use super::custom_step;
-use crate::docs::Reader;
 use crate::support::*;
 
 const ECHO: &str =
@@ -197,23 +196,4 @@ fn its_script_is_found_beside_its_manifest_and_a_projects_own_comes_first() {
             folder
         );
     }
-}
-
-#[test]
-fn the_steps_of_the_docs_work_as_written() {
-    let user = User::new();
-    let mut reader = Reader::of("docs/custom-steps.md", &user);
-    reader.save_files();
-    reader
-        .run_from("mkdir work")
-        .prints("Adds a line to a changelog.");
-    assert_eq!(user.read("work/CHANGELOG.md"), "- 1.10\n");
-
-    let outputs = json!({"digest": "sha256:4f0c", "notes": "one\ntwo"});
-    let config = json!({"shell": reader.script("echo"), "env": outputs, "effects": "workspace"});
-    let steps = json!([{"uses": "exec", "as": "it", "config": config}]);
-    assert_eq!(
-        user.steps(&steps.to_string()).exits(0).json()["outputs"]["it"],
-        outputs
-    );
 }

@@ -1,18 +1,16 @@
-//! On a real Gitea. The first test has a real registry and API server too.
+//! On a real Gitea. The first test has a real registry and API server too, and the manual's
+//! Pipeline.
 
 use serde_json::{Value, json};
 use towpath_testkit::repo::Repo;
 use towpath_testkit::{Gitea, Image, Kubernetes, Registry, tools};
 
 use super::{pipeline, previews, push};
+use crate::docs::Reader;
 use crate::end_to_end::gitea_repo;
 use crate::support::*;
 
 const MANIFESTS: &str = "\
-apiVersion: v1
-kind: Namespace
-metadata: {name: '${STAGE}'}
----
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web, namespace: '${STAGE}', annotations: {commit: '${GIT_SHA}'}}
@@ -48,14 +46,17 @@ impl Forge {
         forge
     }
 
-    fn declare(&self, image: &str, previews: &str) {
+    fn declare(&self, previews: &str) {
+        let spec = format!("{{subscriptions: [git: {{repoURL: URL}}], previews: {{{previews}}}}}");
+        self.declare_whole(&pipeline(
+            &spec.replace(": URL", &format!(": '{}'", self.url)),
+        ));
+    }
+
+    fn declare_whole(&self, pipeline: &str) {
         let login = json!({"repoURL": self.url, "password": Gitea::shared().token()});
-        let spec = format!(
-            "{{subscriptions: [git: {{repoURL: URL}}, {image}], previews: {{{previews}}}}}"
-        );
-        let spec = spec.replace(": URL", &format!(": '{}'", self.url));
         self.user
-            .declare(&[&secret("git", "git", &login), &pipeline(&spec)]);
+            .declare(&[&secret("git", "git", &login), pipeline]);
     }
 
     fn call(&self, method: &str, path: &str, body: Value) -> Value {
@@ -120,18 +121,13 @@ fn a_pull_request_is_deployed_once_its_image_exists_and_pruned_when_it_closes() 
         Kubernetes::shared(),
     );
     forge.user.set_env("KUBECONFIG", cluster.kubeconfig_path());
-    forge.declare(
-        &format!(
-            "image: {{repoURL: '{}/ferry', imageSelectionStrategy: MatchCommit, tagTemplate: 'sha-${{GIT_SHA::7}}'}}",
-            registry.host()
-        ),
-        "pullRequests: {labels: [preview]}, url: 'https://${{ vars.preview.slug }}.example.com',
-         steps: [
-           {uses: git-clone, config: {repoURL: URL, checkout: [{commit: '${{ commitFrom().ID }}', path: app}]}},
-           {uses: substitute, config: {path: app/k8s}},
-           {uses: kubernetes-apply, config: {path: app/k8s}}],
-         teardown: [uses: kubernetes-delete]",
+    let mut reader = Reader::of("docs/reference/previews.md", &forge.user);
+    reader.replace("https://git.example/acme/shop.git", &forge.url);
+    reader.replace(
+        "registry.example/acme/shop",
+        &format!("{}/ferry", registry.host()),
     );
+    forge.declare_whole(&reader.block("apiVersion"));
     let (user, repo) = (&forge.user, &forge.repo);
     let build = |commit: &str| registry.push("ferry", &Image::new(&format!("sha-{commit:.7}")));
     let namespace = || cluster.get("/api/v1/namespaces/shop-pr-1");
@@ -222,16 +218,15 @@ fn forks_are_off_by_default_and_a_title_stays_text() {
     forge.notice(1, &commit);
 
     let steps = "steps: [{uses: compose-output, as: seen, config: {title: '${{ vars.preview.title }}', id: '${{ commitFrom().ID }}'}}], teardown: []";
-    forge.declare("", &format!("pullRequests: {{}}, {steps}"));
+    forge.declare(&format!("pullRequests: {{}}, {steps}"));
     user.ok("run");
     assert!(previews(user).is_empty());
     user.ok("refresh --explain")
         .prints("no preview, as #1 comes from a fork");
 
-    forge.declare(
-        "",
-        &format!("pullRequests: {{forks: true, comment: false}}, {steps}"),
-    );
+    forge.declare(&format!(
+        "pullRequests: {{forks: true, comment: false}}, {steps}"
+    ));
     user.ok("run");
     assert_eq!(
         user.json("history pr-1")[0]["outputs"]["seen"],
@@ -248,7 +243,7 @@ fn there_is_one_comment_whatever_happens_to_it_or_to_the_label() {
     let forge = Forge::new("preview-comments");
     let user = &forge.user;
     let steps = "steps: [{uses: fail, config: {message: internal-detail}}], teardown: []";
-    forge.declare("", &format!("pullRequests: {{labels: [preview]}}, {steps}"));
+    forge.declare(&format!("pullRequests: {{labels: [preview]}}, {steps}"));
     push(&forge.repo, "a", "one");
     forge.open("a", "A");
     forge.label(1, &["preview"]);

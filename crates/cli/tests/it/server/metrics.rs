@@ -5,6 +5,8 @@ use towpath_testkit::stand_in::Response;
 use towpath_testkit::{Prometheus, StandIn, tools};
 
 use super::support::{Served, pipeline, release};
+use crate::docs::Reader;
+use crate::docs::replies::has_log_line;
 use crate::notifications::Hook;
 use crate::support::*;
 
@@ -59,7 +61,7 @@ fn check() -> (StandIn, String) {
 const VERIFY: &str = "verify: [{name: smoke, args: {tag: '${{ commitFrom().Tag }}'}}]";
 
 #[test]
-fn prometheus_answers_the_manuals_queries() {
+fn the_manuals_scrape_config_queries_and_log_lines() {
     if !tools::require(&["prometheus"]) {
         return;
     }
@@ -71,9 +73,14 @@ fn prometheus_answers_the_manuals_queries() {
     let operator = User::with(&[&pipeline(&source, &deploy, "1s", &stages), &check, &routes]);
     source.commit("start", &[("VERSION", "")]);
     let server = Served::start(&operator, "");
-    let token = server.token_with(&["viewer:*"]);
-    let prometheus =
-        Prometheus::scraping_as(server.url.trim_start_matches("http://"), Some(&token));
+    let mut reader = Reader::of("docs/reference/metrics.md", &operator);
+    operator.write("viewer-token", server.token_with(&["viewer:*"]));
+    reader.relocate("/etc/prometheus/towpath-token", "viewer-token");
+    reader.replace(
+        "towpath.example:8420",
+        server.url.trim_start_matches("http://"),
+    );
+    let prometheus = Prometheus::with(&reader.block("scrape_configs"));
     let reaches = |query: &str, wanted: f64| {
         server.eventually(&format!("{query} is {wanted}"), || {
             ask(&prometheus, query) == Some(wanted)
@@ -129,16 +136,26 @@ fn prometheus_answers_the_manuals_queries() {
         ]
     );
 
-    let page = include_str!("../../../../../docs/metrics.md");
-    let queries = page
-        .split("```promql\n")
-        .skip(1)
-        .filter_map(|it| it.split("```").next());
-    let answers = queries.map(|it| ask(&prometheus, &it.replace("\"prod\"", "\"dev\"")).unwrap());
-    let [frequency, lead_time, failure_rate, time_to_restore] =
-        Vec::from_iter(answers).try_into().unwrap();
+    reader.replace(r#"stage="prod""#, r#"stage="dev""#);
+    let [frequency, lead_time, failure_rate, time_to_restore] = [
+        "sum(increase(towpath_deployments",
+        "histogram_quantile",
+        "sum(increase(towpath_failed",
+        "sum(increase(towpath_time_to_restore",
+    ]
+    .map(|start| ask(&prometheus, &reader.block(start)).unwrap());
     assert!(frequency > 0.0 && lead_time > 0.0 && time_to_restore > 0.0);
     assert!((failure_rate - 0.5).abs() < 1e-6, "{failure_rate}");
+
+    server.get("/api/v1/projects/default/stages");
+    reader.replace("web:1.2.0", "remote@v1.0.0");
+    reader.replace("web-prod", "app-prod");
+    reader.replace("project=shop", "project=default");
+    reader.replace("Ann <ann@", "Test <test@");
+    for line in reader.block("2030").lines() {
+        let varying = ["id", "promotion", "freight", "seconds"];
+        server.eventually(line, || has_log_line(&server.log(), line, &varying));
+    }
 
     std::fs::remove_dir_all(source.bare_path()).unwrap();
     reaches("sgn(towpath_discovery_errors_total)", 1.0);

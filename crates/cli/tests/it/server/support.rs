@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command};
+use std::process::Command;
 
 use serde_json::Value;
 use towpath_testkit::client::{self, Method, RequestBuilder};
 use towpath_testkit::repo::Repo;
 
+use crate::running::Running;
 use crate::support::{BINARY, Ran, User, finish};
 
 pub(crate) struct Served<'a> {
@@ -16,7 +17,7 @@ pub(crate) struct Served<'a> {
     pub(crate) url: String,
     /// The admin's, from the first start.
     pub(crate) token: String,
-    child: Child,
+    child: Running,
 }
 
 impl<'a> Served<'a> {
@@ -60,7 +61,7 @@ impl<'a> Served<'a> {
                     operator,
                     url,
                     token,
-                    child,
+                    child: Running(child),
                 };
             }
         }
@@ -111,24 +112,17 @@ impl<'a> Served<'a> {
 
     /// As its process was given it.
     pub(crate) fn variable(&self, name: &str) -> Option<String> {
-        let all = std::fs::read(format!("/proc/{}/environ", self.child.id())).unwrap();
+        let all = std::fs::read(format!("/proc/{}/environ", self.child.0.id())).unwrap();
         let value = |it: &str| Some(it.strip_prefix(name)?.strip_prefix('=')?.to_owned());
         String::from_utf8_lossy(&all).split('\0').find_map(value)
     }
 
     pub(crate) fn ask_to_stop(&self) {
-        let id = self.child.id().to_string();
-        assert!(
-            Command::new("sh")
-                .args(["-c", "kill -TERM $0", &id])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.child.signal("TERM");
     }
 
     pub(crate) fn exit_code(&mut self) -> Option<i32> {
-        self.child.wait().unwrap().code()
+        self.child.exit_code()
     }
 
     /// Gracefully, whereas dropping it kills it.
@@ -138,14 +132,7 @@ impl<'a> Served<'a> {
     }
 
     pub(crate) fn wait(mut self) {
-        assert!(self.child.wait().unwrap().success(), "{}", self.log());
-    }
-}
-
-impl Drop for Served<'_> {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
+        assert_eq!(self.exit_code(), Some(0), "{}", self.log());
     }
 }
 

@@ -73,15 +73,7 @@ fn untar_replaces_a_folder_with_what_gnu_tar_wrote() {
             [user.read("work/out/link"), user.read("work/out/twin.sh")],
             ["run"; 2]
         );
-        assert_eq!(
-            user.path("work/out/run.sh")
-                .metadata()
-                .unwrap()
-                .permissions()
-                .mode()
-                & 0o777,
-            0o755
-        );
+        assert_eq!(user.mode("work/out/run.sh"), 0o755);
     }
 }
 

@@ -60,15 +60,7 @@ fn copy_skips_git_and_keeps_executable_bits_and_links() {
         fs::read_link(user.path("work/out/link")).unwrap(),
         Path::new("sub/run.sh")
     );
-    assert_eq!(
-        user.path("work/out/sub/run.sh")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o755
-    );
+    assert_eq!(user.mode("work/out/sub/run.sh"), 0o755);
 }
 
 #[test]
@@ -85,15 +77,7 @@ fn a_copy_keeps_what_its_source_held_at_the_time() {
         [user.read("work/a.yaml"), user.read("work/deep/z.yaml")],
         ["tag: new\n", "tag: old\n"]
     );
-    assert_eq!(
-        user.path("work/a.yaml")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o600
-    );
+    assert_eq!(user.mode("work/a.yaml"), 0o600);
 }
 
 #[test]
@@ -282,14 +266,7 @@ fn file_write_replaces_only_when_told_to() {
     let user = User::new();
     let write =
         |options: &str| user.steps(&format!("- {{uses: file-write, config: {{{options}}}}}"));
-    let mode = || {
-        user.path("work/a/b")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777
-    };
+    let mode = || user.mode("work/a/b");
     write("path: a/b, contents: '${{ asYAML({a: 1}) }}'").exits(0);
     assert_eq!((user.read("work/a/b").as_str(), mode()), ("a: 1\n", 0o600));
     write("path: a/b, contents: ''")

@@ -28,9 +28,12 @@ fn citing(url: &str) -> String {
 fn a_plan_describes_a_write_and_leaves_out_a_read_that_follows_it() {
     let (server, repo) = (tickets(), deploy_repo());
     let read = |alias: &str| http(&server.url(), "").replace("call", alias);
-    let post = http(&format!("{}/hook?token=abc", server.url()), "method: POST");
+    let post = http(
+        &format!("{}/hook?token=sesame", server.url()),
+        "method: POST",
+    );
     let user = dev_with(&(read("before") + &post + &read("after") + &set_tag(&repo.url())));
-    let plan = user.ok("plan dev").prints("+dev: v2").hides("abc");
+    let plan = user.ok("plan dev").prints("+dev: v2").hides("sesame");
     plan.prints(&format!(
         "It would also:\n  send POST {}/hook\n",
         server.url()

@@ -12,7 +12,7 @@ use towpath_model::{Parsed, RECEIVER_FUNCTIONS, RECEIVER_VARIABLES, ReceiverVari
 const HEAD: &str = "\
 ## In a generic receiver
 
-For the actions of [that receiver](webhooks.md#the-generic-receiver). In the examples, a request to `URL?env=prod` has the
+For the actions of [that receiver](reference/webhooks.md#the-generic-receiver). In the examples, a request to `URL?env=prod` has the
 headers `X-Tag: a` and `X-Tag: b` and the body `{\"image\": \"registry.example/ferry:1.10\"}`.";
 
 const METHODS: Glossary<fn(&Request<'_>, &str) -> Value> = Glossary(&[

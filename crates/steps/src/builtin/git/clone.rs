@@ -176,7 +176,9 @@ fn start(
         _ if commit.is_some() => return Ok((commit, branch)),
         Revision::Branch(_) if checkout.create => return Ok((None, branch)),
         Revision::Branch(name) => {
-            format!("branch {name}; if it is meant to be new, set `create: true`")
+            format!(
+                "branch {name}; check the name. Only a `git-clone` checkout with `create: true` makes one"
+            )
         }
         Revision::Tag(name) => format!("tag {name}"),
         Revision::Commit(id) => format!("commit {id}"),

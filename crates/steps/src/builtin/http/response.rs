@@ -14,7 +14,7 @@ use towpath_net::Reply;
 const HEAD: &str = "\
 ## In a reply's expressions
 
-For the [`http` step](steps.md#http) and an `http` [channel](notifications.md). In the examples, the reply has the headers
+For the [`http` step](steps.md#http) and an `http` [channel](reference/notifications.md). In the examples, the reply has the headers
 `X-Tag: a` and `X-Tag: b` and the body `{\"state\": \"passed\"}`.";
 
 const VARIABLES: Glossary<fn(&Response) -> Value> = Glossary(&[Term {

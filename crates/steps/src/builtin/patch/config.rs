@@ -10,7 +10,7 @@ use crate::outcome::Halt;
 use crate::workspace::Place;
 
 /// Changes values in files of any format, and no other byte, or copies files and values from one
-/// tree to another. See [Patches](patches.md).
+/// tree to another. See [Patches](reference/patches.md).
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Config {
     /// The tree to change; by default the workspace.

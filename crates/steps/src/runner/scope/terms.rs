@@ -77,7 +77,7 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
     },
     Term {
         usage: "sharedSecret(name)",
-        meaning: "the same from the [shared namespace](credentials.md#secrets), \
+        meaning: "the same from the [shared namespace](reference/credentials.md#secrets), \
                   if the Secret is of type `generic`",
         example: (r#"keys(sharedSecret("pager"))"#, r#"["apiKey"]"#),
         answer: Function::Lookup(|scope, name| {
@@ -119,7 +119,7 @@ pub(in crate::runner) const FUNCTIONS: Glossary<Function> = Glossary(&[
     },
     Term {
         usage: "freightMetadata(name[, key])",
-        meaning: "a map of what `set-metadata` has [set](outside-writes.md#metadata-and-aliases), \
+        meaning: "a map of what `set-metadata` has [set](reference/outside-writes.md#metadata-and-aliases), \
                   or one value of it",
         example: (
             "freightMetadata(ctx.targetFreight.name)",

@@ -1,4 +1,4 @@
-# Copy the folders `actions` and `workflows` into .github/, and see docs/ci.md.
+# Copy the folders `actions` and `workflows` into .github/, and see docs/reference/ci.md.
 name: Set up Towpath
 description: Installs Towpath, keeps its state in this repository, and lets git use the job's token
 inputs:

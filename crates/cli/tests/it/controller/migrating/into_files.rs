@@ -1,6 +1,3 @@
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 use towpath_testkit::repo::Repo;
 use towpath_testkit::{Kubernetes, tools};
@@ -178,8 +175,7 @@ fn a_preview_writes_nothing_and_secrets_are_only_for_their_owner() {
         &format!("{own}/login.yaml"),
         "out/towpath-shared-resources/secret/token.yaml",
     ] {
-        let mode = fs::metadata(user.path(file)).unwrap().permissions().mode();
-        assert!(mode & 0o777 == 0o600 && user.read(file).contains(encoded));
+        assert!(user.mode(file) == 0o600 && user.read(file).contains(encoded));
     }
     assert_runs_what_kargo_did(&user.json(&format!("status -f out {place}")), &kargo);
     user.ok(&format!("{migrate} --check"));

@@ -30,10 +30,10 @@ fn neither_the_parts_of_a_secret_nor_its_value_before_a_rotation_are_shown() {
     let file = json!({"uses": "file-write", "config": {"path": "src/infra/s.auto.tfvars", "contents": of("file")}});
     let declare = |age: &str, steps: &str| {
         let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {
-            "plain": format!("QQ{age}-plain"),
-            "json": json!({"user": "svc", "keys": [format!("QQ{age}-json\nQQ{age}-line")]}).to_string(),
-            "typed": format!("{{ key = \"QQ{age}-typed\" }}"),
-            "file": format!("filed = \"QQ{age}-filed\"\n"),
+            "plain": format!("quince{age}-plain"),
+            "json": json!({"user": "svc", "keys": [format!("quince{age}-json\nquince{age}-line")]}).to_string(),
+            "typed": format!("{{ key = \"quince{age}-typed\" }}"),
+            "file": format!("filed = \"quince{age}-filed\"\n"),
         }});
         let vars =
             ["plain", "json", "typed"].map(|it| json!({"name": it, "value": of(it)}).to_string());
@@ -53,24 +53,24 @@ fn neither_the_parts_of_a_secret_nor_its_value_before_a_rotation_are_shown() {
     declare("first", &infra.plan_and_apply());
     user.ok("promote dev --freight v1")
         .says("jsonencode(")
-        .hides("QQ");
+        .hides("quince");
     // What stands beside a secret that stays is still shown.
     user.ok("plan dev --freight v2")
         .says("- tag: v1")
-        .hides("QQ");
+        .hides("quince");
 
     declare("second", &infra.plan_and_apply());
     user.ok("promote dev --freight v2")
         .says(r#""***" -> "***""#)
-        .hides("QQ");
+        .hides("quince");
     declare("third", &infra.step("apply", json!({})));
     user.ok("promote dev --freight v1")
         .says(r#""***" -> "***""#)
-        .hides("QQ");
+        .hides("quince");
 
-    assert!(user.read("kept.tfstate").contains("QQthird-typed"));
-    user.ok("history dev --logs").hides("QQ");
+    assert!(user.read("kept.tfstate").contains("quincethird-typed"));
+    user.ok("history dev --logs").hides("quince");
     for age in ["first", "second", "third"] {
-        user.assert_nothing_holds(&format!("QQ{age}"));
+        user.assert_nothing_holds(&format!("quince{age}"));
     }
 }

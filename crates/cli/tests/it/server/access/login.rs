@@ -1,7 +1,6 @@
 //! `towpath login` with a token, and TLS.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use towpath_testkit::client::Method;
 use towpath_testkit::stand_in::Response;
@@ -13,10 +12,6 @@ use crate::support::{Ran, User};
 fn log_in(user: &User, server: &Served<'_>, token: &str, flags: &[&str]) -> Ran {
     let arguments = [&["login", "--server", &server.url], flags].concat();
     user.pipe(&format!("{token}\n"), &arguments)
-}
-
-fn mode(path: impl AsRef<std::path::Path>) -> u32 {
-    fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
 
 #[test]
@@ -39,9 +34,9 @@ fn a_token_that_works_is_saved_for_that_server_alone() {
         .prints("<ann@example.com>: viewer:shop");
     let port = server.url.rsplit(':').next().unwrap();
     assert_eq!(
-        mode(user.path(&format!(
+        user.mode(&format!(
             ".config/towpath/servers/http_127.0.0.1_{port}.json"
-        ))),
+        )),
         0o600
     );
     user.ok(&format!("token list --server {}", server.url))
@@ -79,7 +74,7 @@ fn a_self_signed_certificate_lasts_and_is_trusted_by_its_fingerprint() {
     let (operator, user) = (operator(), User::new());
     let server = Served::start(&operator, "--tls-self-signed");
     let fingerprint = operator.read("fingerprint");
-    assert_eq!(mode(operator.path(".towpath/tls.pem")), 0o600);
+    assert_eq!(operator.mode(".towpath/tls.pem"), 0o600);
     server.stop();
 
     let server = Served::start(&operator, "--tls-self-signed");

@@ -115,6 +115,7 @@ fn a_backup_that_is_not_whole_is_refused_untouched() {
     user.run("backup towpath.yaml")
         .exits(1)
         .says("is not a backup");
+    (user.run("backup nowhere/saved").exits(1)).says("its folder does not exist");
     user.ok("backup saved").hides("key");
     let saved = user.read("saved");
     user.ok("promote dev --freight v2");

@@ -1,6 +1,3 @@
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 use crate::support::{releases, tree};
 
@@ -43,11 +40,7 @@ fn a_secret_is_used_but_never_stored_in_the_clear_or_returned() {
     for text in [server.log(), operator.read("saved")] {
         assert!(!text.contains(PASSWORD) && !text.contains(key.trim()));
     }
-    let mode = fs::metadata(operator.path(".towpath/key"))
-        .unwrap()
-        .permissions()
-        .mode();
-    assert_eq!(mode & 0o777, 0o600);
+    assert_eq!(operator.mode(".towpath/key"), 0o600);
     assert!(
         server
             .log()

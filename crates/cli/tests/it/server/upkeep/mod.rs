@@ -9,7 +9,7 @@ mod reloading;
 use serde_json::Value;
 
 use super::support::Served;
-use crate::support::{BINARY, NO_OP, Ran, User, finish, items, stage};
+use crate::support::{BINARY, NO_OP, Ran, User, finish, items, stage, within};
 
 const PASSWORD: &str = "hunter2-planted-password";
 
@@ -65,14 +65,6 @@ fn plain_stage(name: &str) -> String {
 
 fn project(name: &str) -> String {
     format!("{{apiVersion: towpath.dev/v1alpha1, kind: Project, metadata: {{name: {name}}}}}")
-}
-
-/// For a document whose `metadata` is in flow style.
-fn within(project: &str, document: &str) -> String {
-    document.replace(
-        "metadata: {",
-        &format!("metadata: {{namespace: {project}, "),
-    )
 }
 
 fn planted_secret(name: &str) -> String {

@@ -45,7 +45,7 @@ impl Served<'_> {
     }
 
     /// The status and the HTML.
-    fn page(&self, token: &str, path: &str) -> (u16, String) {
+    pub(crate) fn page(&self, token: &str, path: &str) -> (u16, String) {
         let request = self.anonymous(Method::GET, path).bearer_auth(token);
         let reply = request.header("accept", "text/html").send().unwrap();
         (reply.status().as_u16(), reply.text().unwrap())

@@ -21,13 +21,16 @@ fn receivers_are_listed_and_a_ci_job_announces_its_image_as_the_manual_says() {
         return;
     }
     let user = User::new();
-    let mut reader = Reader::of("docs/webhooks.md", &user);
+    let mut reader = Reader::of("docs/reference/webhooks.md", &user);
     reader.replace("{secret: …}", &format!("{{secret: {SECRET}}}"));
     let shop = User::with(&[&reader.block("apiVersion")]);
     let server = Served::start(&shop, "");
     reader.replace("https://towpath.example", &server.url);
     reader.prepare(&format!("export TOWPATH_TOKEN={}", server.token));
-    reader.run("towpath webhooks");
+    let listed = reader.run("towpath webhooks").stdout;
+    let url = listed.split_whitespace().last().unwrap();
+    assert_eq!(outcome(signed(url, SECRET, "ping", "{}")), "");
+    assert!(outcome(signed(url, "another", "ping", "{}")).starts_with("401"));
 
     let (registry, deploy) = (Registry::crane(), deploy_repo());
     let image = format!("{}/acme/app", registry.host());

@@ -252,7 +252,7 @@ fn a_pushed_image_or_chart_makes_freight() {
         &receivers(&["gitea"]),
         &watching(
             "image",
-            &format!("image: {{repoURL: {}/{image}}}", gitea.registry_host()),
+            &format!("image: {{repoURL: {}/{image}}}", gitea.host()),
         ),
         &watching(
             "chart",

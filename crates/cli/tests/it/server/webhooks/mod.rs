@@ -36,13 +36,6 @@ fn with_receivers(written: &str) -> String {
     format!("{config}\n---\n{}", hook_secret())
 }
 
-fn in_project(project: &str, documents: &str) -> String {
-    documents.replace(
-        "metadata: {",
-        &format!("metadata: {{namespace: {project}, "),
-    )
-}
-
 fn url_of(server: &Served<'_>, receiver: &str) -> String {
     let all = items(&server.get("/api/v1/webhooks"));
     let found = all.iter().find(|it| it["name"] == receiver).unwrap();

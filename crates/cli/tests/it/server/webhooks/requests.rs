@@ -8,7 +8,7 @@ use towpath_testkit::StandIn;
 use towpath_testkit::stand_in::Response;
 
 use super::*;
-use crate::support::deploy_repo;
+use crate::support::{deploy_repo, within};
 
 /// From `printf 'defaultgithuba-long-webhook-secret' | sha256sum`, as Kargo makes it.
 const DIGEST: &str = "5b9fc28005c4cc188986c3d715e53c3cc1fabf1a5ec354ab8b1b44460b21b9b1";
@@ -69,11 +69,11 @@ fn a_receiver_reaches_only_its_project_unless_it_is_the_cluster_s() {
     let app = watching("app", &format!("git: {{repoURL: '{}'}}", repo.url()));
     let all = "{webhookReceivers: [{name: all, github: {secretRef: {name: hook}}}]}";
     let operator = User::with(&[
-        &in_project("a", &receivers(&["github"])),
-        &in_project("a", &app),
-        &in_project("b", &app),
+        &within("a", &receivers(&["github"])),
+        &within("a", &app),
+        &within("b", &app),
         &resource("ClusterConfig", "cluster", all),
-        &in_project("kargo-system-resources", &hook_secret()),
+        &within("kargo-system-resources", &hook_secret()),
     ]);
     let push = github_push(&repo.url(), "refs/heads/main");
     let server = Served::start(&operator, "");

@@ -9,6 +9,7 @@ mod recipes;
 use serde_json::Value;
 use towpath_testkit::repo::Repo;
 
+use crate::server::support::release;
 use crate::support::*;
 
 const STATE: &str = "refs/towpath/state";
@@ -29,11 +30,6 @@ fn application() -> Repo {
     let app = Repo::new();
     release(&app, "v1.0.0");
     app
-}
-
-fn release(app: &Repo, tag: &str) {
-    app.commit(tag, &[]);
-    app.git(&["push", "origin", &format!("HEAD:refs/tags/{tag}")]);
 }
 
 /// `prod` has the fields of that Stage.

@@ -34,7 +34,7 @@ pub(crate) const LATE_FIELDS: &[&str] = &[
 const REQUEST: &str = "Towpath request";
 
 /// Has Argo CD sync Applications, and waits until it has. They then decide the Stage's health. See
-/// [Argo CD](argocd.md).
+/// [Argo CD](reference/argocd.md).
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct ArgoCdUpdate {
     /// Each must name this Stage in its annotation `kargo.akuity.io/authorized-stage`.

@@ -12,7 +12,7 @@ use crate::outcome::{Done, Halt, Outcome};
 use crate::outside::Reader;
 
 /// Waits until Argo CD Applications are healthy, synced and idle. It changes nothing, and has no say
-/// in the Stage's health. See [Argo CD](argocd.md).
+/// in the Stage's health. See [Argo CD](reference/argocd.md).
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct ArgoCdWait {
     /// They need not authorize the Stage.

@@ -30,7 +30,7 @@ pub(crate) const LATE_FIELDS: &[&str] = &[
 ];
 
 /// Has Flux reconcile objects, their sources first, and waits until they are Ready. They then decide
-/// the Stage's health. See [Flux](flux.md).
+/// the Stage's health. See [Flux](reference/flux.md).
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct FluxUpdate {
     /// In any order.
