@@ -57,6 +57,15 @@ impl Engine {
         Ok(self.snapshot_with(project, found, statuses))
     }
 
+    /// Holds no Freight: enough to tell which gates are shut to some that is at hand.
+    pub(crate) fn gate_snapshot<'a>(
+        &'a self,
+        project: &'a Project,
+        stage: &Stage,
+    ) -> Result<Snapshot<'a>, Error> {
+        Ok(self.snapshot_with(project, Vec::new(), self.statuses_for(project, &[stage])?))
+    }
+
     /// Whether a glance has this Freight, and that which the Stage runs, as they are now. Whatever else
     /// it has missed could as well have happened just after a decision about them.
     pub(crate) fn is_current(

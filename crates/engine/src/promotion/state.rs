@@ -70,7 +70,7 @@ impl PromotionState<'_> {
         let freight = engine.freight(self.project.name(), &spec.freight)?;
         let stage = self.project.stages.get(&spec.stage);
         let stage = stage.ok_or_else(|| Error::unknown("Stage", &spec.stage, []))?;
-        let snapshot = engine.snapshot_for(self.project, [stage])?;
+        let snapshot = engine.gate_snapshot(self.project, stage)?;
         let first = decide::shut_gates(&snapshot, stage, &freight)
             .into_iter()
             .next();

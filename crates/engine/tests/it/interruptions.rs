@@ -10,7 +10,7 @@ use crate::meddling::{Meddled, Meddler, full_after};
 use crate::support::{World, request};
 
 /// Not idempotent, so a promotion that ran twice would show.
-const COUNT_UP: &str = "
+pub(crate) const COUNT_UP: &str = "
     {uses: git-clone, config: {repoURL: 'URL', checkout: [path: a]}},
     {uses: yaml-parse, as: read, config: {path: a/values.yaml, outputs: [{name: n, fromExpression: n}]}},
     {uses: yaml-update, config: {path: a/values.yaml, updates: [{key: n, value: '${{ outputs.read.n + 1 }}'}]}},

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod collection;
+mod crowds;
 mod fencing;
 mod gates;
 mod glancing;

@@ -18,6 +18,8 @@ pub(crate) trait Meddler: Send + Sync {
         Ok(())
     }
 
+    fn before_list(&self, _: Collection<'_>) {}
+
     fn before_delete(&self) {}
 
     /// In place of a list.
@@ -59,6 +61,7 @@ impl<M: Meddler> Store for Meddled<M> {
 
     fn list(&self, collection: Collection<'_>, labels: &Labels) -> Result<Vec<Record>, Error> {
         self.meddler.before_read()?;
+        self.meddler.before_list(collection);
         self.store.list(collection, labels)
     }
 
