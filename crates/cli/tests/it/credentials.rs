@@ -212,14 +212,14 @@ fn a_github_app_reads_with_its_installation_token_within_its_scopes() {
         match (request.path(), request.header("authorization")) {
                 ("/api/v3/app/installations/42/access_tokens", _) => Response::new(201)
                     .json(&json!({"token": format!("ghs_token{}", issued.fetch_add(1, Ordering::Relaxed)), "expires_at": "2999-01-01T00:00:00Z"})),
-                // `x-access-token:ghs_token` and a number. The answer is that of an empty repository.
+                // `x-access-token:ghs_token` and a number. The answer lists one branch.
                 ("/acme/deploy.git/info/refs", Some(login)) if login.starts_with("Basic eC1hY2Nlc3MtdG9rZW46Z2hzX3Rva2Vu") => {
                     Response::new(200)
                         .header(
                             "Content-Type",
                             "application/x-git-upload-pack-advertisement",
                         )
-                        .body("001e# service=git-upload-pack\n00000000")
+                        .body(format!("001e# service=git-upload-pack\n0000003d{} refs/heads/main\n0000", "1".repeat(40)))
                 }
                 (path, _) if path.starts_with("/api/v3/repos/") => Response::new(200),
                 _ => Response::new(401).header("WWW-Authenticate", "Basic realm=\"git\""),

@@ -1,18 +1,20 @@
 //! Checks that the programs, repositories and clusters that the manifests rely on can be reached.
 
 mod clusters;
+mod repositories;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use towpath_forge::Address;
-use towpath_model::data::{self, Data, FieldPath};
+use towpath_model::data::{self, FieldPath};
 use towpath_model::decide::{self, CredentialKind};
 use towpath_model::{Foresight, GitProvider, PreviewPattern, Project, Source, Step, url};
 use towpath_net::redact;
 use towpath_steps::{Catalog, Remotes, plugin_program, signs};
 
+use self::repositories::repository_of;
 use crate::Runtime;
 use crate::access::text;
 
@@ -64,7 +66,7 @@ impl Runtime {
         let mut signing = BTreeSet::new();
         let mut plugins = BTreeSet::new();
         for project in self.projects() {
-            let (mut repositories, mut forges) = (BTreeSet::new(), BTreeMap::new());
+            let (mut repositories, mut forges) = (repositories::Needs::default(), BTreeMap::new());
             let mut clusters = clusters::Needs::default();
             let mut custom_steps = BTreeSet::new();
             let patterns = project
@@ -79,6 +81,8 @@ impl Runtime {
             }
             let previews = Vec::from_iter(patterns.flat_map(PreviewPattern::stages));
             for stage in project.stages.values().chain(&previews) {
+                let is_preview = project.previews.contains_key(stage.name())
+                    || !project.stages.contains_key(stage.name());
                 let checks = decide::checks(stage, project, &self.manifests).unwrap_or_default();
                 (checks.iter().filter_map(decide::Check::job_cluster))
                     .for_each(|it| clusters.add_cluster(it));
@@ -105,13 +109,10 @@ impl Runtime {
                                 ));
                             }
                             clusters.add(&step, &foresight);
-                            let repository = || repository_of(&step, &foresight);
-                            match step.uses.as_str() {
-                                "git-clone" => _ = repositories.insert(repository()),
-                                "git-open-pr" => {
-                                    forges.extend(repository().map(|it| (it, provider_of(&step))))
-                                }
-                                _ => {}
+                            repositories.add(&step, &foresight, is_preview);
+                            if step.uses == "git-open-pr" {
+                                let repository = repository_of(&step, &foresight);
+                                forges.extend(repository.map(|it| (it, provider_of(&step))));
                             }
                         }
                     }
@@ -129,20 +130,12 @@ impl Runtime {
                 .values()
                 .flat_map(|warehouse| &warehouse.spec.subscriptions)
             {
-                match &subscription.source {
-                    Source::Git(git) => {
-                        repositories.insert(Ok((git.repo_url.clone(), git.insecure)));
-                    }
-                    source => remote_checks.push(self.check_source(project, source)),
+                if let Source::Git(git) = &subscription.source {
+                    repositories.subscribe(git);
                 }
+                remote_checks.extend(self.check_registry(project, &subscription.source));
             }
-            remote_checks.extend(repositories.into_iter().map(|repository| match repository {
-                Ok((address, insecure)) => self.check_git(project, &address, insecure),
-                Err(template) => Check::note(
-                    format!("git {template}"),
-                    "not checked: only a promotion knows this address",
-                ),
-            }));
+            remote_checks.extend(repositories.check(self, project));
             remote_checks.extend(forges.iter().map(|((repo_url, insecure), provider)| {
                 let address = Address {
                     repo_url,
@@ -164,15 +157,6 @@ impl Runtime {
         checks
     }
 
-    fn check_git(&self, project: &Project, address: &str, insecure: bool) -> Check {
-        let result = self
-            .access(project)
-            .mirror(address, insecure)
-            .and_then(|mirror| mirror.check_access().map_err(text));
-        let subject = format!("git {}", url::without_userinfo(address));
-        self.reached(project, subject, CredentialKind::Git, address, result)
-    }
-
     fn check_forge(&self, project: &Project, address: Address<'_>) -> Check {
         let forge = self.access(project).forge(address);
         let repository = url::without_userinfo(address.repo_url);
@@ -183,10 +167,10 @@ impl Runtime {
         )
     }
 
-    fn check_source(&self, project: &Project, source: &Source) -> Check {
+    fn check_registry(&self, project: &Project, source: &Source) -> Option<Check> {
         let access = self.access(project);
-        match source {
-            Source::Git(git) => self.check_git(project, &git.repo_url, git.insecure),
+        Some(match source {
+            Source::Git(_) => return None,
             Source::Image(image) => {
                 let result = access
                     .images(image)
@@ -210,7 +194,7 @@ impl Runtime {
                     result.map(drop),
                 )
             }
-        }
+        })
     }
 
     fn reached(
@@ -232,18 +216,6 @@ impl Runtime {
                 .map_err(|error| format!("{using}: {error}")),
         )
     }
-}
-
-/// The address and TLS setting, or the address as written if it needs a promotion to evaluate.
-fn repository_of(step: &Step, foresight: &Foresight) -> Result<(String, bool), String> {
-    let written = step
-        .config
-        .get("repoURL")
-        .and_then(Data::text)
-        .unwrap_or_default();
-    let insecure = step.config.get("insecureSkipTLSVerify") == Some(&Data::Bool(true));
-    let address = foresight.text(written).map_err(|_| written.to_owned())?;
-    Ok((address, insecure))
 }
 
 /// One that an expression gives is left to be found out.

@@ -2,6 +2,7 @@
 
 mod basics;
 mod diff;
+mod doctor;
 mod explain;
 mod init;
 mod migrate;
