@@ -1,7 +1,7 @@
 //! What an expression asks of its host, found without evaluating it.
 
 use crate::Value;
-use crate::syntax::ast::{Access, Binary, Call, Callee, Kind, Link, Node, Statement};
+use crate::syntax::ast::{Access, Binary, Call, Callee, Kind, Link, Node, Operation, Statement};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mention {
@@ -14,6 +14,8 @@ pub enum Mention {
     Call(String, Vec<Option<String>>),
     /// A function of the host, and a field that is read from what it gives.
     Field(String, String),
+    /// A path, and a literal string that it is compared with by `==`, `!=` or `in`.
+    Comparison(Vec<String>, String),
 }
 
 pub(crate) fn collect(node: &Node, found: &mut Vec<Mention>) {
@@ -87,6 +89,9 @@ fn all<'a>(nodes: impl IntoIterator<Item = &'a Node>, found: &mut Vec<Mention>) 
 
 fn chain(first: &Node, links: &[Link], found: &mut Vec<Mention>) {
     collect(first, found);
+    if let Some(Link::Binary(operation)) = links.first() {
+        comparisons(first, operation, found);
+    }
     let mut left = first;
     for link in links {
         match link {
@@ -114,6 +119,24 @@ fn chain(first: &Node, links: &[Link], found: &mut Vec<Mention>) {
             }
             Link::Pipe(called) => call(called, true, found),
         }
+    }
+}
+
+fn comparisons(left: &Node, operation: &Operation, found: &mut Vec<Mention>) {
+    let right = &operation.right;
+    let pairs = match (operation.operator, &*right.kind) {
+        (Binary::Equal | Binary::NotEqual, _) => vec![(left, right), (right, left)],
+        (Binary::In, Kind::Array(items)) => items.iter().map(|item| (left, item)).collect(),
+        _ => return,
+    };
+    for (subject, literal) in pairs {
+        // `path_of` would stop short at a slice or a method, which changes what is compared.
+        let is_whole = |path: &Vec<String>| match &*subject.kind {
+            Kind::Access(_, accessors) => path.len() > accessors.len(),
+            _ => true,
+        };
+        let both = path_of(subject).filter(is_whole).zip(string_of(literal));
+        found.extend(both.map(|(path, text)| Mention::Comparison(path, text)));
     }
 }
 
@@ -182,6 +205,7 @@ mod tests {
             Mention::Read(path) => path.join("."),
             Mention::Doubt(path) => path.join(".") + "?",
             Mention::Field(function, field) => format!("{function}().{field}"),
+            Mention::Comparison(path, text) => format!("{}={text}", path.join(".")),
             Mention::Call(name, arguments) => format!("{name}{arguments:?}"),
         };
         let found = Template::parse(source).unwrap().mentions();
@@ -203,6 +227,22 @@ mod tests {
             mentions("${{ imageFrom('app', vars.w).Tag }}"),
             "imageFrom[Some(\"app\"), None] vars.w imageFrom().Tag"
         );
+    }
+
+    #[test]
+    fn only_a_whole_path_is_compared() {
+        for (source, compared) in [
+            ("a.b == 'x'", "a.b=x"),
+            ("c && 'x' != a['b']", "a.b=x"),
+            ("a.b not in ['x', c, 'y']", "a.b=x a.b=y"),
+            ("a.b[2:] == 'x'", ""),
+            ("a.b + 'y' == 'x'", ""),
+            ("a.b endsWith 'x'", ""),
+        ] {
+            let found = mentions(&format!("${{{{ {source} }}}}"));
+            let found = Vec::from_iter(found.split(' ').filter(|it| it.contains('=')));
+            assert_eq!(found.join(" "), compared, "{source}");
+        }
     }
 
     #[test]

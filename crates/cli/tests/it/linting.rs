@@ -265,3 +265,36 @@ fn a_tag_that_is_always_empty_is_found_unless_it_is_allowed_for() {
         assert_eq!(findings(strategy, &steps), [""; 0], "{steps}");
     }
 }
+
+#[test]
+fn a_pipelines_short_name_is_not_mistaken_for_the_stages() {
+    let findings = |condition: &str, naming: &str| {
+        let pipeline = format!(
+            "apiVersion: towpath.dev/v1alpha1
+kind: Pipeline
+metadata: {{name: ferry}}
+spec:
+  subscriptions: [{{{WAREHOUSE}}}]
+  template:
+    {naming}
+    steps: [{{uses: compose-output, if: \"${{{{ {condition} }}}}\"}}]
+  stages: [{{name: dev}}, {{name: prod}}]"
+        );
+        User::with(&[&pipeline]).findings()
+    };
+    for condition in ["ctx.stage != 'prod'", "ctx.stage in ['qa', 'prod']"] {
+        let found = findings(condition, "");
+        let slip = "`ctx.stage` is `ferry-prod`, not `prod`; the short name is in `vars.stage`";
+        assert!(
+            matches!(&found[..], [it] if it.ends_with(slip)),
+            "{found:?}"
+        );
+    }
+    for (condition, naming) in [
+        ("vars.stage == 'prod'", ""),
+        ("ctx.stage == 'ferry-prod'", ""),
+        ("ctx.stage == 'prod'", "stageName: ${{ vars.stage }}"),
+    ] {
+        assert_eq!(findings(condition, naming), [""; 0], "{condition}");
+    }
+}

@@ -10,8 +10,8 @@ use crate::artifact_functions::sample_artifact;
 use crate::data::{Data, FieldPath};
 use crate::load::StepCatalog;
 use crate::{
-    Chart, Commit, FreightSpec, Image, Project, Source, Stage, Step, call_artifact_function,
-    decide, did_you_mean,
+    Chart, Commit, FreightSpec, Image, PIPELINE_LABEL, Project, Source, Stage, Step, Var,
+    call_artifact_function, decide, did_you_mean,
 };
 
 pub(super) struct Finding {
@@ -104,6 +104,7 @@ impl<'a> Sight<'a> {
         let finding = |(at, mention): &(FieldPath, Mention)| {
             let finding = match mention {
                 Mention::Doubt(_) => None,
+                Mention::Comparison(path, text) => self.short_name(path, text),
                 Mention::Field(function, name) => {
                     let (sample, called) = (sample_artifact(function)?, format!("{function}()"));
                     field(&sample, &called, &[name]).map(|(_, finding)| finding)
@@ -119,6 +120,17 @@ impl<'a> Sight<'a> {
         };
         let findings = mentions.iter().filter_map(finding);
         findings.chain(self.empty_tags(data)).collect()
+    }
+
+    /// A guard that tests for a Pipeline's short name would let its step run, or not, in silence.
+    fn short_name(&self, path: &[String], name: &str) -> Option<Finding> {
+        let stage = self.stage.filter(|_| path == ["ctx", "stage"])?;
+        let is_short = |var: &Var| var.name == "stage" && var.value.text() == Some(name);
+        let is_slip = stage.metadata.labels.contains_key(PIPELINE_LABEL)
+            && stage.spec.vars.iter().any(is_short)
+            && !self.project.stages.contains_key(name);
+        let text = is_slip.then(|| format!("`ctx.stage` is `{}`, not `{name}`", stage.name()))?;
+        Finding::new(text).hint("; the short name is in `vars.stage`")
     }
 
     /// Only where the tag is written as it is, since a longer expression may allow for an empty one.

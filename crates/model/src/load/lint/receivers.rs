@@ -158,7 +158,7 @@ fn names(
                 [variable, ..] => require("variable", variable, variables),
                 [] => {}
             },
-            Mention::Doubt(_) | Mention::Field(..) => {}
+            Mention::Doubt(_) | Mention::Field(..) | Mention::Comparison(..) => {}
         }
     }
 }
