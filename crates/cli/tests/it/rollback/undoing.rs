@@ -108,6 +108,25 @@ fn created_keys_and_files_go_and_deleted_ones_return() {
 }
 
 #[test]
+fn a_commit_that_is_nowhere_to_be_had_leaves_promoting_the_earlier_freight() {
+    let repo = deploy_repo();
+    let mut user = after_promoting(&repo, &usual(), &["v1", "v3"]);
+    let squashed = repo.git(&["commit-tree", "-m", "squashed", &tree_of(&repo, "main")]);
+    repo.git(&["push", "--force", "origin", &format!("{squashed}:main")]);
+    let bare = repo.bare_path();
+    repo.git(&["-C", bare.to_str().unwrap(), "gc", "--prune=now"]);
+    user.set_env("XDG_CACHE_HOME", user.path("another-cache"));
+
+    user.run("rollback dev")
+        .exits(1)
+        .says("no longer has commit")
+        .says("promote the earlier Freight instead");
+    assert_eq!(repo.tip("main"), squashed);
+    user.ok("promote dev --freight v1");
+    assert!(repo.read("main", "values.yaml").starts_with("dev: v1\n"));
+}
+
+#[test]
 fn a_value_that_someone_changed_since_is_refused_by_name_unless_forced() {
     let repo = deploy_repo();
     let user = after_promoting(&repo, &usual(), &["v1", "v3"]);

@@ -97,12 +97,17 @@ fn full_message(written: &str, cx: &Context<'_>) -> Result<String, Halt> {
 
 /// A commit named in a step's record, fetched again if the mirror has been lost since.
 fn recorded_commit(mirror: &Mirror, id: &str) -> Result<ObjectId, Halt> {
-    let found = mirror
-        .resolve(&[Revision::Commit(id.to_owned())])?
-        .into_iter()
-        .flatten()
-        .next();
-    found
-        .map(|found| found.commit)
-        .ok_or_else(|| Halt::outside(format!("{} no longer has commit {id}", mirror.url())))
+    recorded_commit_or(mirror, id, "")
+}
+
+/// With `advice` for when the remote has lost it too.
+fn recorded_commit_or(mirror: &Mirror, id: &str, advice: &str) -> Result<ObjectId, Halt> {
+    let found = mirror.resolve(&[Revision::Commit(id.to_owned())])?;
+    let found = found.into_iter().flatten().next().map(|it| it.commit);
+    found.ok_or_else(|| {
+        Halt::outside(format!(
+            "{} no longer has commit {id}{advice}",
+            mirror.url()
+        ))
+    })
 }

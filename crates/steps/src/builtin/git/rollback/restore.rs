@@ -8,7 +8,7 @@ use towpath_model::{CheckoutRecord, Landing, Rollback, url};
 use super::blame::Conflict;
 use super::files::{self, File};
 use super::unrestored;
-use crate::builtin::git::recorded_commit;
+use crate::builtin::git::{recorded_commit, recorded_commit_or};
 use crate::context::Context;
 use crate::outcome::Halt;
 use crate::outside::Reader;
@@ -170,7 +170,8 @@ fn undo(
 /// Pairs of commits. A merge is undone as it landed, with what reviewers added. But one that was
 /// rebased is several commits, so what was pushed is undone as well, which otherwise changes nothing.
 fn spans(mirror: &Mirror, landing: &Landing) -> Result<Vec<(Option<ObjectId>, ObjectId)>, Halt> {
-    let commit = |id: &String| recorded_commit(mirror, id);
+    let advice = ", so what it changed cannot be undone; promote the earlier Freight instead";
+    let commit = |id: &String| recorded_commit_or(mirror, id, advice);
     let pushed = || {
         Ok::<_, Halt>((
             landing.before.as_ref().map(commit).transpose()?,
