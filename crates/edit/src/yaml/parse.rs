@@ -104,7 +104,7 @@ impl<'a> Stream<'a> {
 
     fn next(&mut self) -> Result<(Event<'a>, Span), Error> {
         match self.parser.next_event() {
-            Some(event) => event.map_err(|error| scan_error(&error)),
+            Some(event) => event.map_err(|error| scan_error(&error, self.source)),
             None => Err(syntax("the text ends too early".to_owned()).at(self.source.len())),
         }
     }
@@ -121,15 +121,25 @@ fn syntax(reason: String) -> Cause {
     }
 }
 
-fn scan_error(error: &ScanError) -> Error {
+fn scan_error(error: &ScanError, source: &str) -> Error {
     let cause = match error.kind() {
         ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
         _ => syntax(error.info()),
     };
     match error.marker().byte_offset() {
+        // The parser marks the value on the line before.
+        Some(offset) if matches!(error.kind(), ErrorKind::TabInPlainScalar) => {
+            cause.at(next_indenting_tab(source, offset).unwrap_or(offset))
+        }
         Some(offset) => cause.at(offset),
         None => cause.into(),
     }
+}
+
+fn next_indenting_tab(source: &str, from: usize) -> Option<usize> {
+    let tabs = source.get(from..)?.match_indices('\t');
+    let mut places = tabs.map(|(at, _)| from + at);
+    places.find(|&at| source[..at].trim_end_matches(' ').ends_with(['\n', '\r']))
 }
 
 /// How large a value is once its aliases are expanded.

@@ -76,6 +76,16 @@ fn offsets_count_bytes_of_the_whole_text() {
 }
 
 #[test]
+fn a_tab_that_indents_is_reported_on_its_own_line() {
+    for (text, place) in [
+        ("a:\n  b: 1\n\tc: 2\n", (3, 1)),
+        ("a:\r\n  b: x\ty\r\n \tc: 2\r\n", (3, 2)),
+    ] {
+        assert_eq!(yaml::read(text).unwrap_err().position(), Some(place));
+    }
+}
+
+#[test]
 fn a_syntax_error_has_its_position_apart() {
     let text = "\u{feff}a: 1\r\n---\r\né: *nowhere\r\n";
     let error = yaml::read(text).unwrap_err();
