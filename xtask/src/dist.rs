@@ -59,7 +59,7 @@ fn lay_out(towpath: &Path, root: &Path) -> Result<()> {
             .arg("man")
             .arg(root.join("share/man/man1")),
     )?;
-    let manual = "ls-files LICENSE README.md docs examples";
+    let manual = "ls-files LICENSE README.md charts docs examples";
     let mut git = Command::new("git");
     for name in stdout(git.current_dir(tools::workspace()).args(manual.split(' ')))?.lines() {
         fs::copy(
