@@ -19,10 +19,8 @@ mod ui;
 use std::env;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    let mut cli = args::Cli::parse();
+    let mut cli = args::Cli::read();
     if matches!(
         cli.command,
         args::Command::Serve(_) | args::Command::Controller(_)

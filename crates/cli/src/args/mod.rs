@@ -7,6 +7,7 @@ mod global;
 mod listening;
 mod manifests;
 mod migrate;
+mod parsing;
 mod reach;
 mod reconciling;
 mod rollback;
