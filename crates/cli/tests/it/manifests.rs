@@ -229,6 +229,18 @@ fn a_resource_with_no_namespace_goes_to_the_flag_the_only_project_or_default() {
 }
 
 #[test]
+fn files_named_before_and_after_the_command_are_all_loaded() {
+    let user = dev_with(NO_OP);
+    user.write("more.yaml", stage("prod", "stages: [dev]", NO_OP));
+    let stages = user.json("-f more.yaml status -f towpath.yaml");
+    assert_eq!(stages, user.json("status -f more.yaml -f towpath.yaml"));
+    assert_ne!(stages, user.json("status"));
+    user.run("-f absent.yaml validate -f towpath.yaml")
+        .exits(2)
+        .says("absent.yaml");
+}
+
+#[test]
 fn files_as_people_save_them_load_like_clean_ones() {
     let clean = format!(
         "# é\n{}\n",
