@@ -23,7 +23,7 @@ pub(super) struct Needs {
 }
 
 impl Needs {
-    /// A preview's branch comes and goes, so none is asked for.
+    /// A preview's own branch comes and goes, so there only a literal name is asked for.
     pub(super) fn add(&mut self, step: &Step, foresight: &Foresight, is_preview: bool) {
         let name = |holder: &Data, key| foresight.text(holder.get(key)?.text()?).ok();
         match step.uses.as_str() {
@@ -31,9 +31,11 @@ impl Needs {
                 let read = self.read.entry(repository_of(step, foresight)).or_default();
                 for checkout in step.config.get("checkout").map_or(&[][..], Data::items) {
                     let branch = name(checkout, "branch");
+                    let may_pass =
+                        is_preview && checkout.get("branch").is_some_and(Data::has_expression);
                     if !matches!(checkout.get("create"), None | Some(Data::Bool(false))) {
                         self.created.extend(branch);
-                    } else if !is_preview && step.condition.is_none() {
+                    } else if !may_pass && step.condition.is_none() {
                         read.extend(branch);
                     }
                 }
@@ -83,8 +85,10 @@ impl Runtime {
         if let ([first, ..], Verdict::Ok) = (&missing[..], check.verdict) {
             let names = Vec::from_iter(missing.iter().map(|it| format!("`{it}`"))).join(" or ");
             let hint = did_you_mean(first, branches.keys());
-            let lack = format!("{}, but it has no branch {names}{hint}", check.detail);
-            check = Check::new(check.subject, Err(lack));
+            check = Check::new(
+                check.subject,
+                Err(format!("it has no branch {names}{hint}")),
+            );
         }
         check
     }

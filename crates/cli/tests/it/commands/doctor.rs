@@ -38,3 +38,24 @@ fn one_that_a_step_makes_or_may_not_need_is_none() {
         dev_with(&steps).ok("doctor").hides("no branch");
     }
 }
+
+#[test]
+fn of_a_preview_only_a_branch_that_is_spelt_out_must_be_there() {
+    let repo = deploy_repo();
+    let doctor = |branch: &str| {
+        let pipeline = "apiVersion: towpath.dev/v1alpha1
+kind: Pipeline
+metadata: {name: shop}
+spec:
+  subscriptions: [git: {repoURL: 'ADDRESS'}]
+  previews:
+    branches: [feat/*]
+    repoURL: 'ADDRESS'
+    branch: BRANCH
+    patches: [{files: [values.yaml], set: {dev: new}}]";
+        let pipeline = pipeline.replace("BRANCH", branch);
+        User::with(&[&pipeline.replace("ADDRESS", &repo.url())]).run("doctor")
+    };
+    doctor("mian").exits(1).prints("it has no branch `mian`");
+    doctor("${{ vars.preview.branch }}").exits(0);
+}
