@@ -201,10 +201,14 @@ fn print(ui: &Ui, pipelines: &[Pipeline]) {
     if let Some(first) = pipelines.first()
         && let Some(stage) = first.stages.first()
     {
-        ui.print("\nRead it, then see what a promotion would change:");
+        let stage = format!("{}-{stage}", first.name);
+        ui.print("\nRead it, check your access, and record what each Stage runs, for a rollback:");
+        ui.print(Line::styled(BOLD, "  towpath doctor"));
         ui.print(Line::styled(
             BOLD,
-            format!("  towpath plan {}-{stage}", first.name),
+            format!("  towpath adopt {stage} --freight VERSION"),
         ));
+        ui.print("Then see what a promotion would change:");
+        ui.print(Line::styled(BOLD, format!("  towpath plan {stage}")));
     }
 }

@@ -56,6 +56,7 @@ fn helm_values_become_a_pipeline_that_promotes() {
     let (user, repo) = in_clone(&registry.host(), &CHART);
     user.ok("init")
         .prints("through dev → staging → prod")
+        .prints("towpath adopt shop-dev --freight")
         .prints("towpath plan shop-dev")
         .says("`ha` may not be an environment");
     let expected = "\
