@@ -124,6 +124,9 @@ fn syntax(reason: String) -> Cause {
 fn scan_error(error: &ScanError, source: &str) -> Error {
     let cause = match error.kind() {
         ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
+        ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation
+        | ErrorKind::TabInPlainScalar => syntax("a tab cannot indent; use spaces".to_owned()),
         _ => syntax(error.info()),
     };
     match error.marker().byte_offset() {

@@ -79,9 +79,12 @@ fn offsets_count_bytes_of_the_whole_text() {
 fn a_tab_that_indents_is_reported_on_its_own_line() {
     for (text, place) in [
         ("a:\n  b: 1\n\tc: 2\n", (3, 1)),
+        ("a:\n\t- b\n", (2, 2)),
         ("a:\r\n  b: x\ty\r\n \tc: 2\r\n", (3, 2)),
     ] {
-        assert_eq!(yaml::read(text).unwrap_err().position(), Some(place));
+        let error = yaml::read(text).unwrap_err();
+        assert_eq!(error.position(), Some(place));
+        assert!(error.to_string().ends_with("use spaces"), "{error}");
     }
 }
 
