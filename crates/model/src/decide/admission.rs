@@ -16,7 +16,8 @@ pub fn admission(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> R
     first.map_or(Ok(()), Err)
 }
 
-/// All that keeps `freight` out of `stage`, which may be one with no steps. Waits come last.
+/// All that keeps `freight` out of `stage`, which may be one with no steps. Waits come last. It
+/// reads none of the snapshot's Freight, which callers may leave out.
 pub fn shut_gates(snapshot: &Snapshot<'_>, stage: &Stage, freight: &Freight) -> Vec<Blocker> {
     Inquiry::new(snapshot, freight).shut_gates(stage, SignedDuration::ZERO)
 }
