@@ -118,8 +118,12 @@ impl<'a> Sight<'a> {
             };
             Some((at.clone(), finding?))
         };
-        let findings = mentions.iter().filter_map(finding);
-        findings.chain(self.empty_tags(data)).collect()
+        let mut findings = Vec::from_iter(mentions.iter().filter_map(finding));
+        let reads_tag = |(_, mention): &(_, Mention)| matches!(mention, Mention::Field(of, name) if of == "commitFrom" && name == "Tag");
+        if self.condition.is_empty() && mentions.iter().any(reads_tag) {
+            findings.extend(self.empty_tags(data));
+        }
+        findings
     }
 
     /// A guard that tests for a Pipeline's short name would let its step run, or not, in silence.
@@ -138,9 +142,7 @@ impl<'a> Sight<'a> {
         static BARE_TAG: LazyLock<Option<Regex>> =
             LazyLock::new(|| Regex::new(r"\$\{\{ *commitFrom\([^()]*\)\.Tag *\}\}").ok());
         let finding = |(at, text): (FieldPath, &str)| {
-            // Most manifests are spared compiling the pattern.
-            let is_bare = text.contains("commitFrom(") && BARE_TAG.as_ref()?.is_match(text);
-            if !is_bare || !self.condition.is_empty() {
+            if !BARE_TAG.as_ref()?.is_match(text) {
                 return None;
             }
             let freight = self.possible_freight()?;
