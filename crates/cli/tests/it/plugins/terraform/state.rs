@@ -89,7 +89,13 @@ fn the_next_apply_goes_on_from_one_that_failed_was_aborted_or_lost_towpath() {
             "cut -d' ' -f4 /proc/$PPID/stat > '{}'; exec sleep 600",
             user.path("pid").display()
         );
-        user.write("hook", if ending == "failure" { "exit 7" } else { &hang });
+        let hook = match ending {
+            "failure" => "exit 7".to_owned(),
+            // Were it to die of the interrupt, `tofu` could end before it has noticed its own.
+            "abort" => format!("trap '' INT; {hang}"),
+            _ => hang,
+        };
+        user.write("hook", hook);
         let mut promoting = user.start("promote dev");
         if ending == "kill" {
             wait_for(user, "pid");
